@@ -1,0 +1,69 @@
+package bag
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"steradian.example/steradian/internal/packed"
+	"steradian.example/steradian/schemas"
+)
+
+// Fate is what becomes of a document.
+type Fate uint8
+
+// The fates. Only a Counted document teaches the model; it has at least two tokens.
+const (
+	Counted  Fate = iota
+	Copy          // has the words of an earlier document: adds volume only
+	Resend        // is an earlier document again: adds nothing
+	Empty         // has fewer than two tokens
+	Rejected      // could not be read
+)
+
+// MaxSnippet is the most bytes of a document's text that are kept for showing it.
+const MaxSnippet = 280
+
+// Epoch is consecutive documents of the log. Every column has an entry for each of them.
+type Epoch struct {
+	Set
+	Fates packed.Slice[Fate]
+	// Times are in Unix seconds, and 0 where unknown.
+	Times packed.Slice[int64]
+	// These are empty strings where unknown.
+	IDs, Snippets, URLs, Sources, Authors packed.Strings
+
+	// Deleted are the ids of earlier documents that may no longer be shown.
+	Deleted []string
+	// First is the position in the log of the first document, from 0.
+	First uint64
+	// Clock is the stream's time in Unix seconds. It never goes back, and is 0 while unknown.
+	Clock int64
+}
+
+// ID is document d's own id, or else its position in the log.
+func (e *Epoch) ID(d int) string {
+	if id := e.IDs.At(d); id != "" {
+		return id
+	}
+	return strconv.FormatUint(e.First+uint64(d), 10)
+}
+
+// Example returns document d as it is shown. The result shares no memory with the epoch.
+func (e *Epoch) Example(d int) schemas.Example {
+	return schemas.Example{
+		ID:     strings.Clone(e.ID(d)),
+		Text:   strings.Clone(e.Snippets.At(d)),
+		URL:    strings.Clone(e.URLs.At(d)),
+		Source: strings.Clone(e.Sources.At(d)),
+		Time:   Time(e.Times[d]),
+	}
+}
+
+// Time converts Unix seconds, where 0 means unknown.
+func Time(seconds int64) time.Time {
+	if seconds == 0 {
+		return time.Time{}
+	}
+	return time.Unix(seconds, 0).UTC()
+}

@@ -1,0 +1,76 @@
+// Package packed has slices that travel as one little-endian msgpack bin, which is about twelve
+// times faster than a msgpack array. Every supported platform is little-endian.
+package packed
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/vmihailenco/msgpack/v5"
+)
+
+// Number is an element of a [Slice].
+type Number interface {
+	~uint8 | ~int8 | ~uint16 | ~int16 | ~uint32 | ~int32 | ~uint64 | ~int64 | ~float32 | ~float64
+}
+
+// Slice is a slice of numbers.
+type Slice[T Number] []T
+
+// Bytes returns the slice's memory, without copying it.
+func (s Slice[T]) Bytes() []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(T(0))))
+}
+
+// EncodeMsgpack implements [msgpack.CustomEncoder]. Nil and empty slices encode alike.
+func (s Slice[T]) EncodeMsgpack(enc *msgpack.Encoder) error {
+	if len(s) == 0 {
+		return enc.EncodeNil()
+	}
+	return enc.EncodeBytes(s.Bytes())
+}
+
+// DecodeMsgpack implements [msgpack.CustomDecoder].
+func (s *Slice[T]) DecodeMsgpack(dec *msgpack.Decoder) error {
+	n, err := dec.DecodeBytesLen()
+	if err != nil || n <= 0 {
+		*s = nil
+		return err
+	}
+	size := int(unsafe.Sizeof(T(0)))
+	if n%size != 0 {
+		return fmt.Errorf("%d bytes are no whole number of %d-byte elements", n, size)
+	}
+	*s = make(Slice[T], n/size)
+	return dec.ReadFull(s.Bytes())
+}
+
+// Strings is a list of strings in one buffer. It only grows.
+type Strings struct {
+	Data Slice[byte]
+	Ends Slice[uint32]
+}
+
+// Len is the number of strings.
+func (s *Strings) Len() int { return len(s.Ends) }
+
+// Append adds a copy of v.
+func (s *Strings) Append(v string) {
+	s.Data = append(s.Data, v...)
+	s.Ends = append(s.Ends, uint32(len(s.Data)))
+}
+
+// At returns string i. It shares the buffer, so clone it if it is to outlive the list.
+func (s *Strings) At(i int) string {
+	start, end := Span(s.Ends, i)
+	b := s.Data[start:end]
+	return unsafe.String(unsafe.SliceData(b), len(b))
+}
+
+// Span returns the bounds of item i, given where each item ends.
+func Span(ends []uint32, i int) (start, end uint32) {
+	if i > 0 {
+		start = ends[i-1]
+	}
+	return start, ends[i]
+}

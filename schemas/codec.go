@@ -1,0 +1,33 @@
+package schemas
+
+import (
+	"bytes"
+
+	"github.com/vmihailenco/msgpack/v5"
+)
+
+// Marshal encodes a message as msgpack, under the names of its JSON fields.
+func Marshal[M any](message *M) ([]byte, error) {
+	var buf bytes.Buffer
+	enc := msgpack.GetEncoder()
+	defer msgpack.PutEncoder(enc)
+	enc.Reset(&buf)
+	enc.SetCustomStructTag("json")
+	enc.UseCompactInts(true)
+	enc.SetSortMapKeys(true)
+	err := enc.Encode(message)
+	return buf.Bytes(), err
+}
+
+// Unmarshal decodes a message that [Marshal] made.
+func Unmarshal[M any](data []byte) (*M, error) {
+	dec := msgpack.GetDecoder()
+	defer msgpack.PutDecoder(dec)
+	dec.Reset(bytes.NewReader(data))
+	dec.SetCustomStructTag("json")
+	message := new(M)
+	if err := dec.Decode(message); err != nil {
+		return nil, err
+	}
+	return message, nil
+}

@@ -1,0 +1,111 @@
+package schemas
+
+import "time"
+
+// Update is the current topics. One is sent for each model version, and about one a second in
+// between while documents arrive; those differ only in ID, Received, Time, Recent and Trend.
+type Update struct {
+	Schema int `json:"schema"`
+	// ID is the same for a repeat of this update, and sorts after the IDs of earlier ones.
+	ID string `json:"id"`
+	// Version numbers the model, from 1.
+	Version uint64 `json:"version"`
+	// Received is how many documents the pipeline had read.
+	Received uint64 `json:"received"`
+	// Time is the stream's clock: the time of its newest documents, if they have one.
+	Time time.Time `json:"time,omitzero"`
+	// Note says why there are no topics, or fewer than were asked for.
+	Note string `json:"note,omitempty"`
+	// Topics are in the order of the model's rows: heaviest first.
+	Topics []Topic `json:"topics"`
+	// Timeline gives the periods that each topic's Shares cover, oldest first.
+	Timeline []Period `json:"timeline,omitempty"`
+	// Withdrawn lists documents that earlier events gave as examples and that have been deleted.
+	Withdrawn []string `json:"withdrawn,omitempty"`
+}
+
+// Period is a stretch of the stream, given by where it ends.
+type Period struct {
+	Received uint64    `json:"received"`
+	Time     time.Time `json:"time,omitzero"`
+}
+
+// Topic describes one topic of a model.
+type Topic struct {
+	// ID stays with the topic while its words drift, and is never reused. The first is 1.
+	ID    int    `json:"id"`
+	Label string `json:"label"`
+	// Weight is the topic's share of all remembered traffic, copies included.
+	Weight float64 `json:"weight"`
+	// Recent is its share of the newest traffic.
+	Recent float64 `json:"recent"`
+	// Trend is (Recent - Weight) / (Recent + Weight): -1 when gone, 0 when steady, near 1 when new.
+	Trend float64 `json:"trend"`
+	// Shares is its share of traffic in each period of the update's Timeline.
+	Shares []float32 `json:"shares,omitempty"`
+	// Background marks a topic of filler words.
+	Background bool `json:"background,omitempty"`
+	// Emerging marks a topic that is held for a new story, beside those asked for.
+	Emerging bool `json:"emerging,omitempty"`
+	// Pin is the name of the pin that holds this topic, if one does.
+	Pin     string   `json:"pin,omitempty"`
+	Anchors []Anchor `json:"anchors"`
+	// Words are the likeliest words and phrases, weighted by probability.
+	Words []Word `json:"words"`
+	// Distinctive are the words that best tell this topic from the others.
+	Distinctive []Word `json:"distinctive"`
+	// Coherence is the mean NPMI of the ten likeliest words, from -1 to 1.
+	Coherence float64    `json:"coherence"`
+	Examples  []Example  `json:"examples"`
+	Related   []Relation `json:"related"`
+	// X and Y place the topic on a map, from -1 to 1, with similar topics close together.
+	X float32 `json:"x"`
+	Y float32 `json:"y"`
+}
+
+// Anchor is a word that all but belongs to one topic: a corner of the cloud of words.
+type Anchor struct {
+	Word string `json:"word"`
+	// Angle is the corner's solid angle, as a share of the whole sphere.
+	Angle float64 `json:"angle"`
+}
+
+// Word is a word or phrase with its weight in a topic.
+type Word struct {
+	Word   string  `json:"word"`
+	Weight float64 `json:"weight"`
+}
+
+// Example is a typical document of a topic or story. Its strings are users' text, never markup.
+type Example struct {
+	ID string `json:"id"`
+	// Text is the start of the document.
+	Text   string    `json:"text"`
+	URL    string    `json:"url,omitempty"`
+	Source string    `json:"source,omitempty"`
+	Time   time.Time `json:"time,omitzero"`
+}
+
+// Relation names a topic that tends to share documents with another.
+type Relation struct {
+	ID          int     `json:"id"`
+	Correlation float64 `json:"correlation"`
+}
+
+// Snapshot is one point in the history of the topics.
+type Snapshot struct {
+	Schema   int       `json:"schema"`
+	ID       string    `json:"id"`
+	Version  uint64    `json:"version"`
+	Received uint64    `json:"received"`
+	Time     time.Time `json:"time,omitzero"`
+	Topics   []Point   `json:"topics"`
+}
+
+// Point is a topic as it stood in a [Snapshot].
+type Point struct {
+	ID     int     `json:"id"`
+	Label  string  `json:"label"`
+	Weight float32 `json:"weight"`
+	Recent float32 `json:"recent"`
+}
