@@ -1,0 +1,236 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+// These repeat package kernel's constants; its tests fail if they differ.
+const (
+	maxTopics     = 1 << 12
+	lcgMultiplier = 6364136223846793005
+	lcgShift      = 64 - 12
+	tiny          = 1e-30
+	tileRows      = 4
+)
+
+// lookAhead is how many tokens early a word's row is asked for.
+const lookAhead = 8
+
+func (s isa) draw() {
+	s.function("draw", "func(out []uint16, words []uint32, docs, topics []uint16, wordTable, docTable, scale, noise, unit []float32, seed uint64)")
+	n, stride, scale, seed := length("out"), size("scale"), base("scale"), Load(Param("seed"), GP64())
+	high, width, first := s.splat(^uint32(maxTopics-1)), s.splat(uint32(s.bytes/4)), s.vec()
+	VMOVUPS(ascending, first)
+	loop("token", n, 1, func(i Register) {
+		ahead := GP64()
+		LEAQ(Mem{Base: i, Disp: lookAhead}, ahead)
+		CMPQ(ahead, n)
+		CMOVQGE(i, ahead)
+		coming := row(element32("words", ahead), stride, "wordTable")
+		word := row(element32("words", i), stride, "wordTable")
+		doc := row(element16("docs", i), stride, "docTable")
+		own := element16("topics", i)
+		NEGQ(own)
+		LEAQ(at(base("unit"), own, 4).Offset(4*maxTopics), own)
+		race := GP64()
+		MOVQ(U64(lcgMultiplier), race)
+		IMULQ(race, seed)
+		INCQ(seed)
+		MOVQ(seed, race)
+		SHRQ(U8(lcgShift), race)
+		LEAQ(at(base("noise"), race, 4), race)
+
+		best, topic := s.zero(), s.vec()
+		VMOVAPS(first, topic)
+		loop("lanes", stride, 64, func(k Register) {
+			PREFETCHT0(at(coming, k, 1))
+			for offset := 0; offset < 64; offset += s.bytes {
+				a, b := s.vec(), s.vec()
+				VMOVUPS(at(own, k, 1).Offset(offset), b)
+				VSUBPS(at(word, k, 1).Offset(offset), b, a)
+				VSUBPS(at(doc, k, 1).Offset(offset), b, b)
+				VMULPS(b, a, a)
+				VMOVUPS(at(race, k, 1).Offset(offset), b)
+				VMULPS(at(scale, k, 1).Offset(offset), b, b)
+				VMULPS(b, a, a)
+				if s.bytes == 64 {
+					VPTERNLOGD(U8(0xea), topic, high, a) // a&high | topic
+				} else {
+					VPAND(high, a, a)
+					VPOR(topic, a, a)
+				}
+				VPMAXSD(a, best, best)
+				VPADDD(width, topic, topic)
+			}
+		})
+		winner := GP32()
+		VMOVD(s.reduce(best, VPMAXSD), winner)
+		ANDL(U32(maxTopics-1), winner)
+		MOVW(winner.As16(), at(base("out"), i, 2))
+	})
+	finish()
+}
+
+func (s isa) refine() {
+	s.function("refine", "func(next, mix, shares, table []float32, words []uint32, counts []float32)")
+	stride, next, mix, share := size("mix"), base("next"), base("mix"), base("shares")
+	one, floor := s.splat(math.Float32bits(1)), s.splat(math.Float32bits(tiny))
+	loop("word", length("words"), 1, func(j Register) {
+		word, sum := row(element32("words", j), stride, "table"), s.zero()
+		loop("weigh", stride, s.bytes, func(k Register) {
+			v := s.vec()
+			VMOVUPS(at(mix, k, 1), v)
+			VSUBPS(at(share, k, 1), v, v)
+			VMULPS(at(word, k, 1), v, v)
+			VMOVUPS(v, at(share, k, 1))
+			VADDPS(v, sum, sum)
+		})
+		total, inverse, count := s.reduce(sum, VADDPS), s.vec(), s.vec()
+		VADDSS(floor.AsX(), total, total)
+		VDIVSS(total, one.AsX(), total)
+		VBROADCASTSS(total, inverse)
+		VBROADCASTSS(at(base("counts"), j, 4), count)
+		loop("add", stride, s.bytes, func(k Register) {
+			v := s.vec()
+			VMULPS(at(share, k, 1), inverse, v)
+			VMOVUPS(v, at(share, k, 1))
+			VFMADD213PS(at(next, k, 1), count, v)
+			VMOVUPS(v, at(next, k, 1))
+		})
+		ADDQ(stride, share)
+	})
+	finish()
+}
+
+// addSigns keeps 64 sums in registers while it runs through the words.
+func (s isa) addSigns() {
+	s.function("addSigns", "func(sum []float32, signs, words, counts []uint32)")
+	sum, signs, n, counts := base("sum"), base("signs"), length("words"), base("counts")
+	stride, signBit := length("sum"), s.splat(1<<31)
+	SHRQ(U8(3), stride)
+	loop("part", stride, 8, func(part Register) {
+		totals := make([]VecVirtual, 256/s.bytes)
+		for i := range totals {
+			totals[i] = s.vec()
+			VMOVUPS(Mem{Base: sum, Disp: i * s.bytes}, totals[i])
+		}
+		loop("word", n, 1, func(j Register) {
+			word, count, bits := element32("words", j), s.vec(), s.vec()
+			IMULQ(stride, word)
+			ADDQ(part, word)
+			VPBROADCASTD(at(counts, j, 4), count)
+			VCVTDQ2PS(count, count)
+			for i, total := range totals {
+				offset, v := i*s.bytes, s.vec()
+				if offset%128 == 0 {
+					VPBROADCASTD(at(signs, word, 1).Offset(offset/32), bits)
+				}
+				VPSLLVD(descending.Offset(offset%128), bits, v)
+				if s.bytes == 64 {
+					VPTERNLOGD(U8(0x6a), count, signBit, v) // v&signBit ^ count
+				} else {
+					VPAND(signBit, v, v)
+					VPXOR(count, v, v)
+				}
+				VADDPS(v, total, total)
+			}
+		})
+		for i, total := range totals {
+			VMOVUPS(total, Mem{Base: sum, Disp: i * s.bytes})
+		}
+		ADDQ(U32(256), sum)
+	})
+	finish()
+}
+
+func (s isa) scatter() {
+	s.function("scatter", "func(table []int32, rows []uint32, weights, from []float32, stride, step int)")
+	from, stride, step := base("from"), Load(Param("stride"), GP64()), Load(Param("step"), GP64())
+	SHLQ(U8(2), stride)
+	loop("row", length("rows"), 1, func(j Register) {
+		to, weight := row(element32("rows", j), stride, "table"), s.vec()
+		VBROADCASTSS(at(base("weights"), j, 4), weight)
+		loop("lanes", stride, s.bytes, func(k Register) {
+			v := s.vec()
+			VMULPS(at(from, k, 1), weight, v)
+			VCVTPS2DQ(v, v)
+			VPADDD(at(to, k, 1), v, v)
+			VMOVUPS(v, at(to, k, 1))
+		})
+		LEAQ(at(from, step, 4), from)
+	})
+	finish()
+}
+
+// product works on tiles of four rows by two registers: eight sums, enough to hide a
+// multiply-add's latency on two ports.
+func (s isa) product() {
+	s.function("product", "func(c, a, b []float32, depth int)")
+	depth, stride := Load(Param("depth"), GP64()), length("c") // a quarter of c's values, of 4 bytes each
+	var a [tileRows]Register
+	for r := range a {
+		a[r] = base("a")
+		if r > 0 {
+			LEAQ(at(a[r-1], depth, 4), a[r])
+		}
+	}
+	loop("tile", stride, 2*s.bytes, func(column Register) {
+		var sums [tileRows][2]VecVirtual
+		for r := range sums {
+			sums[r] = [2]VecVirtual{s.zero(), s.zero()}
+		}
+		b := base("b")
+		ADDQ(column, b)
+		loop("depth", depth, 1, func(d Register) {
+			left, right := s.vec(), s.vec()
+			VMOVUPS(Mem{Base: b}, left)
+			VMOVUPS(Mem{Base: b, Disp: s.bytes}, right)
+			for r, sum := range sums {
+				v := s.vec()
+				VBROADCASTSS(at(a[r], d, 4), v)
+				VFMADD231PS(left, v, sum[0])
+				VFMADD231PS(right, v, sum[1])
+			}
+			ADDQ(stride, b)
+		})
+		c := base("c")
+		for _, sum := range sums {
+			VMOVUPS(sum[0], at(c, column, 1))
+			VMOVUPS(sum[1], at(c, column, 1).Offset(s.bytes))
+			ADDQ(stride, c)
+		}
+	})
+	finish()
+}
+
+// argMax finds the largest value and then looks for it. It is too short to gain from AVX-512.
+func argMax() {
+	avx2.function("argMax", "func(v []float32) int")
+	v, end, best, other := base("v"), size("v"), YMM(), YMM()
+	VMOVUPS(Mem{Base: v}, best)
+	VMOVAPS(best, other)
+	loop("largest", end, 64, func(i Register) {
+		VMAXPS(at(v, i, 1), best, best)
+		VMAXPS(at(v, i, 1).Offset(32), other, other)
+	})
+	VMAXPS(other, best, best)
+	VBROADCASTSS(avx2.reduce(best, VMAXPS), best)
+	place, found := GP64(), GP64()
+	loop("search", end, 32, func(i Register) {
+		VCMPPS(U8(0), at(v, i, 1), best, other)
+		VMOVMSKPS(other, found.As32())
+		MOVQ(i, place)
+		BSFQ(found, found)
+		JNZ(LabelRef("done"))
+	})
+	XORQ(found, found)
+	Label("done")
+	SHRQ(U8(2), place)
+	ADDQ(found, place)
+	Store(place, ReturnIndex(0))
+	finish()
+}

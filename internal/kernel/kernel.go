@@ -1,0 +1,152 @@
+// Package kernel holds the inner loops, in AVX-512, AVX2 and portable Go.
+//
+// The widest set that the processor has is chosen at start-up. A table is rows of one stride,
+// which is a multiple of [Lanes]. Every function checks its arguments before it enters assembly,
+// and panics on a wrong shape as an index out of range would.
+//
+// [Draw], [AddSigns], [Scatter] and [ArgMax] give the same bits in every set. [Refine] and
+// [Product] add in an order that depends on the set, and so agree only to rounding.
+package kernel
+
+import "unsafe"
+
+//go:generate go run -C gen . -out ../kernel_amd64.s -stubs ../stubs_amd64.go -pkg kernel
+
+// Lanes is the number of float32 values in the widest register.
+const Lanes = 16
+
+// Pad rounds n up to a multiple of [Lanes].
+func Pad(n int) int { return (n + Lanes - 1) &^ (Lanes - 1) }
+
+// Table returns n zeros that start on a cache line, so that no load of a row straddles two.
+func Table[T float32 | int32](n int) []T {
+	t := make([]T, n+Lanes)
+	skip := int(-uintptr(unsafe.Pointer(&t[0])) % 64 / 4)
+	return t[skip : skip+n : skip+n]
+}
+
+// set is one implementation of every kernel.
+type set struct {
+	name     string
+	draw     func(out []uint16, words []uint32, docs, topics []uint16, wordTable, docTable, scale, noise, unit []float32, seed uint64)
+	refine   func(next, mix, shares, table []float32, words []uint32, counts []float32)
+	addSigns func(sum []float32, signs, words, counts []uint32)
+	scatter  func(table []int32, rows []uint32, weights, from []float32, stride, step int)
+	product  func(c, a, b []float32, depth int)
+	argMax   func(v []float32) int
+}
+
+var active = supported()[0]
+
+// Name is the kernel set in use: "avx512", "avx2" or "portable".
+func Name() string { return active.name }
+
+// MaxTopics is the largest stride that [Draw] takes: a topic travels in a score's low bits.
+const MaxTopics = 1 << 12
+
+// NoiseOffsets is how many places [Draw] can start reading its noise from.
+const NoiseOffsets = 1 << 12
+
+// The generator of noise offsets is Knuth's 64-bit linear congruential one.
+const (
+	lcgMultiplier = 6364136223846793005
+	lcgShift      = 64 - 12
+)
+
+// unit, read from MaxTopics-k on, is the k-th unit vector.
+var unit = [2 * MaxTopics]float32{MaxTopics: 1}
+
+// Tokens is tokens in columns: each one's row in the word table, its row in the document table
+// and its topic.
+type Tokens struct {
+	Words        []uint32
+	Docs, Topics []uint16
+}
+
+// Slice returns the tokens from start to end.
+func (t Tokens) Slice(start, end int) Tokens {
+	return Tokens{t.Words[start:end], t.Docs[start:end], t.Topics[start:end]}
+}
+
+// Draw gives each token a new topic k, with probability proportional to
+//
+//	(wordTable[word][k] - own) × (docTable[doc][k] - own) × scale[k]
+//
+// where own is 1 at the token's present topic. It changes no table, so the tokens of one call are
+// independent and overlap in the processor.
+//
+// The draw is a race: the winner is the largest weight times 1/E, for exponential E. Unlike a
+// search of running sums, that has no branch and no chain of additions. noise holds
+// NoiseOffsets+len(scale) values of 1/E, and each token reads it from a place that seed decides.
+//
+// This is the one kernel whose rows are not checked, as a check would cost a tenth of its time:
+// the caller must have made every token's word, document and topic an index into the tables.
+func Draw(out []uint16, t Tokens, wordTable, docTable, scale, noise []float32, seed uint64) {
+	n := len(out)
+	check(padded(len(scale)) && len(scale) <= MaxTopics && len(noise) >= NoiseOffsets+len(scale))
+	active.draw(out, t.Words[:n], t.Docs[:n], t.Topics[:n], wordTable, docTable, scale, noise, unit[:], seed)
+}
+
+// Refine is one sweep over a document whose topic counts, prior included, are mix. For each word j,
+//
+//	shares[j] ∝ table[words[j]] × (mix - shares[j])        next += counts[j] × shares[j]
+//
+// Taking the word's own share out keeps it from voting for itself.
+func Refine(next, mix, shares, table []float32, words []uint32, counts []float32) {
+	stride := len(mix)
+	check(padded(stride) && len(next) == stride && len(shares) >= len(words)*stride && within(words, stride, len(table)))
+	active.refine(next, mix, shares, table, words, counts[:len(words)])
+}
+
+// AddSigns adds counts[j] × D[words[j]] to sum, whose length is a multiple of 64. A row of D is
+// len(sum) bits of signs, lowest first, with 0 for +1 and 1 for -1.
+func AddSigns(sum []float32, signs, words, counts []uint32) {
+	check(len(sum) > 0 && len(sum)%64 == 0 && within(words, len(sum)/32, len(signs)))
+	if len(words) > 0 {
+		active.addSigns(sum, signs, words, counts[:len(words)])
+	}
+}
+
+// Scatter adds weights[j] × from[j×step:][:stride], rounded to even, to row rows[j] of the table.
+// Integer sums are the same in any order.
+func Scatter(table []int32, stride int, rows []uint32, weights, from []float32, step int) {
+	if len(rows) > 0 {
+		check(padded(stride) && step >= 0 && len(from) >= (len(rows)-1)*step+stride && within(rows, stride, len(table)))
+		active.scatter(table, rows, weights[:len(rows)], from, stride, step)
+	}
+}
+
+// The tile of [Product].
+const (
+	TileRows    = 4
+	TileColumns = 32
+)
+
+// Product sets c to a×b, where a is TileRows×depth and b is depth×n, for n a multiple of TileColumns.
+func Product(c, a, b []float32) {
+	depth, n := len(a)/TileRows, len(c)/TileRows
+	check(depth > 0 && n > 0 && n%TileColumns == 0 && len(c) == n*TileRows && len(b) >= depth*n)
+	active.product(c, a, b, depth)
+}
+
+// ArgMax is the first place of the largest value of v, which is padded and holds no NaN.
+func ArgMax(v []float32) int {
+	check(padded(len(v)))
+	return active.argMax(v)
+}
+
+func padded(n int) bool { return n > 0 && n%Lanes == 0 }
+
+func within(rows []uint32, stride, size int) bool {
+	last := -1
+	for _, r := range rows {
+		last = max(last, int(r))
+	}
+	return (last+1)*stride <= size
+}
+
+func check(ok bool) {
+	if !ok {
+		panic("kernel: arguments of the wrong shape")
+	}
+}

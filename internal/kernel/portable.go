@@ -1,0 +1,87 @@
+package kernel
+
+import "math"
+
+var portable = set{"portable", drawGo, refineGo, addSignsGo, scatterGo, productGo, argMaxGo}
+
+// tiny keeps a word that no topic has from dividing by zero.
+const tiny = 1e-30
+
+func drawGo(out []uint16, words []uint32, docs, topics []uint16, wordTable, docTable, scale, noise, unit []float32, seed uint64) {
+	n := len(scale)
+	for i := range out {
+		seed = seed*lcgMultiplier + 1
+		word, doc := wordTable[int(words[i])*n:][:n], docTable[int(docs[i])*n:][:n]
+		own, race := unit[MaxTopics-int(topics[i]):][:n], noise[seed>>lcgShift:][:n]
+		var best int32
+		for k, s := range scale {
+			score := (own[k] - word[k]) * (own[k] - doc[k]) * (s * race[k])
+			best = max(best, int32(math.Float32bits(score))&^(MaxTopics-1)|int32(k))
+		}
+		out[i] = uint16(best & (MaxTopics - 1))
+	}
+}
+
+func refineGo(next, mix, shares, table []float32, words []uint32, counts []float32) {
+	n := len(mix)
+	next = next[:n]
+	for j, w := range words {
+		row, share, sum := table[int(w)*n:][:n], shares[j*n:][:n], float32(0)
+		for k, m := range mix {
+			share[k] = (m - share[k]) * row[k]
+			sum += share[k]
+		}
+		inverse := 1 / (sum + tiny)
+		for k := range share {
+			share[k] *= inverse
+			next[k] += counts[j] * share[k]
+		}
+	}
+}
+
+func addSignsGo(sum []float32, signs, words, counts []uint32) {
+	n := len(sum) / 32
+	for j, w := range words {
+		count := math.Float32bits(float32(counts[j]))
+		for i, bits := range signs[int(w)*n:][:n] {
+			part := sum[32*i:][:32]
+			for p := range part {
+				part[p] += math.Float32frombits(count ^ bits<<31)
+				bits >>= 1
+			}
+		}
+	}
+}
+
+func scatterGo(table []int32, rows []uint32, weights, from []float32, stride, step int) {
+	for j, r := range rows {
+		row := table[int(r)*stride:][:stride]
+		for k, v := range from[j*step:][:stride] {
+			row[k] += int32(math.RoundToEven(float64(float32(weights[j] * v))))
+		}
+	}
+}
+
+func productGo(c, a, b []float32, depth int) {
+	n := len(c) / TileRows
+	clear(c)
+	c0, c1, c2, c3 := c[:n], c[n:][:n], c[2*n:][:n], c[3*n:][:n]
+	for d := range depth {
+		a0, a1, a2, a3 := a[d], a[depth+d], a[2*depth+d], a[3*depth+d]
+		for j, v := range b[d*n:][:n] {
+			c0[j] += a0 * v
+			c1[j] += a1 * v
+			c2[j] += a2 * v
+			c3[j] += a3 * v
+		}
+	}
+}
+
+func argMaxGo(v []float32) (best int) {
+	for i, x := range v {
+		if x > v[best] {
+			best = i
+		}
+	}
+	return best
+}

@@ -1,0 +1,173 @@
+package topic
+
+import (
+	"slices"
+
+	"steradian.example/steradian/internal/bag"
+	"steradian.example/steradian/internal/kernel"
+	"steradian.example/steradian/internal/parallel"
+	"steradian.example/steradian/internal/sparse"
+)
+
+const (
+	// minShare is the least part of a document that is reported, unless it is the largest.
+	minShare = 0.02
+	// A short document settles in fewer sweeps than a long one.
+	shortSweeps, longSweeps, longDocument = 4, 8, 24
+	// tagBatch is how many documents make one task.
+	tagBatch = 256
+)
+
+// Mixtures holds the topics of each of a list of documents.
+type Mixtures struct{ shares sparse.Matrix[float32] }
+
+// Len is the number of documents.
+func (x Mixtures) Len() int { return x.shares.Len() }
+
+// Of returns document d's topics, as places in [Model.Topics], and their weights, largest first.
+// Tiny shares are left out. A document without a known word has none.
+func (x Mixtures) Of(d int) (rows []uint16, weights []float32) {
+	if d >= x.Len() {
+		return nil, nil
+	}
+	return x.shares.Row(d)
+}
+
+// Tag finds each bag's mixture, which depends on that bag and the model alone. A nil model, like
+// one without topics, gives empty mixtures.
+func (m *Model) Tag(s *bag.Set) Mixtures {
+	if m == nil || len(m.Topics) == 0 {
+		return Mixtures{}
+	}
+	rows := m.rowsOf(s)
+	parts := make([]Mixtures, (s.Len()+tagBatch-1)/tagBatch)
+	parallel.With(len(parts), func() *Tagger { return m.newTagger(s, rows) }, func(t *Tagger, i int) {
+		for d := i * tagBatch; d < min(s.Len(), (i+1)*tagBatch); d++ {
+			t.Tag(d, &parts[i])
+		}
+	})
+	var all Mixtures
+	for i := range parts {
+		all.shares.Extend(&parts[i].shares)
+	}
+	return all
+}
+
+// Tagger takes the refinement step on the bags of one set, one at a time.
+type Tagger struct {
+	model *Model
+	set   *bag.Set
+	// rows gives each word of the set's dictionary its row in the model's table.
+	rows                      []uint32
+	words                     []uint32
+	counts, mix, next, shares []float32
+}
+
+// NewTagger returns a tagger for one goroutine. The model must have topics.
+func (m *Model) NewTagger(s *bag.Set) *Tagger { return m.newTagger(s, m.rowsOf(s)) }
+
+func (m *Model) newTagger(s *bag.Set, rows []uint32) *Tagger {
+	stride := kernel.Pad(len(m.Topics))
+	return &Tagger{model: m, set: s, rows: rows, mix: kernel.Table[float32](stride), next: kernel.Table[float32](stride)}
+}
+
+func (m *Model) rowsOf(s *bag.Set) []uint32 {
+	m.once.Do(m.expand)
+	rows := make([]uint32, len(s.Hashes))
+	for i, hash := range s.Hashes {
+		w, ok := m.index.Find(m.Hashes, hash)
+		if !ok {
+			w = len(m.Hashes)
+		}
+		rows[i] = uint32(w)
+	}
+	return rows
+}
+
+// Tag appends bag d's mixture to x. It holds the topics fixed, and repeats
+//
+//	share_j ∝ p(word_j | topic) × (alpha + Σ_i count_i × share_i - share_j)
+//
+// The tagger keeps the shares until the next call.
+func (t *Tagger) Tag(d int, x *Mixtures) {
+	m, stride := t.model, len(t.mix)
+	words, counts := t.set.Bag(d)
+	t.words, t.counts = t.words[:0], t.counts[:0]
+	var tokens float32
+	for j, w := range words {
+		if row := t.rows[w]; int(row) < len(m.Hashes) {
+			t.words, t.counts = append(t.words, row), append(t.counts, float32(counts[j]))
+			tokens += float32(counts[j])
+		}
+	}
+	if need := len(words) * stride; need > len(t.shares) {
+		t.shares = kernel.Table[float32](need + need/2)
+	}
+	clear(t.shares[:len(t.words)*stride])
+	sweeps := shortSweeps
+	if len(t.words) >= longDocument {
+		sweeps = longSweeps
+	}
+	copy(t.mix, m.alpha)
+	for range sweeps {
+		copy(t.next, m.alpha)
+		kernel.Refine(t.next, t.mix, t.shares, m.table, t.words, t.counts)
+		t.mix, t.next = t.next, t.mix
+	}
+	if tokens > 0 {
+		t.report(tokens, &x.shares)
+	}
+	x.shares.End()
+}
+
+// report lists the document's main topics, scaled to sum to 1.
+func (t *Tagger) report(tokens float32, out *sparse.Matrix[float32]) {
+	for k, a := range t.model.alpha {
+		t.next[k] = t.mix[k] - a
+	}
+	start, sum := len(out.Values), float32(0)
+	for {
+		k := kernel.ArgMax(t.next)
+		count := t.next[k]
+		if !(count > 0) || sum > 0 && count < minShare*tokens {
+			break
+		}
+		out.Add(k, count)
+		t.next[k], sum = 0, sum+count
+	}
+	for i := start; i < len(out.Values); i++ {
+		out.Values[i] /= sum
+	}
+}
+
+// Count adds unit × count × share, for each word of bag d, to that word's row of the table, whose
+// stride is the number of topics, padded. Bag d must be the last one tagged. row maps the set's
+// dictionary to the table, and is negative for a word to leave out. A word that the model lacks
+// takes the document's mixture, which is how it comes to be learnt.
+func (t *Tagger) Count(d int, table []int32, row []int32, unit float32) {
+	m, stride := t.model, len(t.mix)
+	words, counts := t.set.Bag(d)
+	known := len(t.words)
+	t.words, t.counts = slices.Grow(t.words[:0], len(words))[:len(words)], slices.Grow(t.counts[:0], len(words))[:len(words)]
+	next, extra := 0, known
+	for j, w := range words {
+		at := next
+		if int(t.rows[w]) < len(m.Hashes) {
+			next++
+		} else if at = extra; row[w] >= 0 {
+			share := t.shares[at*stride:][:stride]
+			clear(share)
+			kernel.Refine(t.next, t.mix, share, m.table, t.rows[w:w+1], []float32{0})
+			extra++
+		} else {
+			continue
+		}
+		t.words[at], t.counts[at] = uint32(max(row[w], 0)), 0
+		if row[w] >= 0 {
+			t.counts[at] = unit * float32(counts[j])
+		}
+	}
+	if len(table) > 0 {
+		kernel.Scatter(table, stride, t.words[:extra], t.counts, t.shares, stride)
+	}
+}
