@@ -12,6 +12,7 @@ import (
 
 // commandLine lists the commands. Each has a file of its own.
 type commandLine struct {
+	Images imagesCommand `cmd:"" help:"Turn pictures into documents of visual words, or show their topics."`
 }
 
 func main() {
