@@ -1,0 +1,84 @@
+// Package source turns files and messages into documents.
+//
+// One set of rules serves both, so a record means the same in a file as on NATS. They keep these
+// invariants, whatever the bytes:
+//
+//   - Every record is yielded, or reported with its place and cause. A bad one loses no other,
+//     unless the format leaves no way to find where the next begins.
+//   - A yielded document is valid UTF-8 within the limits of package schemas.
+//   - Memory depends on the largest record, never on the size of the file or on a length that the
+//     input claims, and time is linear in the input.
+//   - A document and its strings alias the reader's buffers, and are valid only during yield.
+package source
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+
+	"steradian.example/steradian/schemas"
+)
+
+// Fields name the parts of a record, where the usual names don't. In JSON each is a path such as
+// "user.posts.0.body"; in a table, a column's name or its number from 1. Text may name several,
+// with commas between them.
+type Fields struct{ Text, ID, Time string }
+
+type namedField struct {
+	role       role
+	path, flag string
+}
+
+// named lists the fields, the text first.
+func (f Fields) named() []namedField {
+	return []namedField{{roleText, f.Text, "--text-field"}, {roleID, f.ID, "--id-field"}, {roleTime, f.Time, "--time-field"}}
+}
+
+// Formats are the names that Options.Format takes.
+var Formats = []string{"auto", "json", "jsonl", "csv", "tsv", "lines", "tokens", "text", "html", "feed", "parquet", "uci", "ldac", "mm"}
+
+// Options say how to read a file. The zero value suits most.
+type Options struct {
+	// Format is one of Formats. The default, "auto", goes by the file's name and first lines.
+	Format string
+	Fields Fields
+	// Vocabulary is the file of words for "uci", "ldac" and "mm". By default it is looked for
+	// beside the counts.
+	Vocabulary string
+	// Encoding is the label of the files' character set, such as "windows-1252" or "shift_jis".
+	// The default is UTF-8, and a byte order mark overrides it.
+	Encoding string
+	// DateOrder, "dmy" or "mdy", says how to read 01/02/2006. By default such a date is not guessed at.
+	DateOrder string
+	// Log hears of what was read but may not be what the user meant. The default is slog's.
+	Log *slog.Logger
+}
+
+// Read yields each document of a file, of every file in a folder, or of standard input if path is
+// "-". From a pipe, it yields a line as soon as the line ends. Each record that is left out goes
+// to bad, with its file and line. Read fails if yield does, or if the file as a whole can't be read.
+func Read(ctx context.Context, path string, o Options, yield func(*schemas.Document) error, bad func(error)) error {
+	if o.Format == "" {
+		o.Format = "auto"
+	}
+	if !slices.Contains(Formats, o.Format) {
+		return fmt.Errorf("format %q: use one of %s", o.Format, strings.Join(Formats, ", "))
+	}
+	if o.DateOrder != "" && o.DateOrder != "dmy" && o.DateOrder != "mdy" {
+		return fmt.Errorf("date order %q: use dmy or mdy", o.DateOrder)
+	}
+	if o.Log == nil {
+		o.Log = slog.Default()
+	}
+	r := reader{Options: o, yield: yield, bad: bad}
+	if err := r.setEncoding(); err != nil {
+		return err
+	}
+	if path == "-" {
+		return r.read(ctx, &file{name: "standard input", os: os.Stdin})
+	}
+	return r.readPath(ctx, &file{name: path})
+}
