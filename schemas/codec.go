@@ -7,11 +7,14 @@ import (
 )
 
 // Marshal encodes a message as msgpack, under the names of its JSON fields.
-func Marshal[M any](message *M) ([]byte, error) {
-	var buf bytes.Buffer
+func Marshal[M any](message *M) ([]byte, error) { return Append(nil, message) }
+
+// Append is [Marshal] onto the end of b.
+func Append[M any](b []byte, message *M) ([]byte, error) {
+	buf := bytes.NewBuffer(b)
 	enc := msgpack.GetEncoder()
 	defer msgpack.PutEncoder(enc)
-	enc.Reset(&buf)
+	enc.Reset(buf)
 	enc.SetCustomStructTag("json")
 	enc.UseCompactInts(true)
 	enc.SetSortMapKeys(true)

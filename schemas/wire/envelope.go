@@ -1,0 +1,96 @@
+// Package wire defines what the services say to each other and what they store. No publisher or
+// subscriber needs it.
+//
+//	log --> fusion --Job+Slice--> ingest --Note+Bags--> fusion --Plan--> shard --Note+Sums--.
+//	          |  '--> Cut                                                  '--> tags       |
+//	          '<---------------------------------------------------------------------------'
+//	          '--Job+Brief--> regress --> Commit --> topics, events
+//
+// Subjects lie under "steradian.<pipeline>._.":
+//
+//	settings                          Config     on disk, the newest
+//	cuts                              Cut        on disk, back to the oldest checkpoint
+//	commits.<version>                 Commit     on disk
+//	state.<version>.<part>            parcels    on disk: what a Commit names
+//	lease                             Lease      in memory, expires
+//	jobs.<ingest|shard|regress>       Job        in memory, a work queue
+//	work.<term>.span.notes            Note       in memory
+//	work.<term>.span.plans.<v>.<n>    Plan       in memory, for shard n in the span of version v
+//	work.<term>.span.parcels          parcels    in memory: slices, bags and sums
+//	work.<term>.brief.<version>       parcels    in memory
+//	nudge                             Nudge      not stored
+//
+// Every message is a msgpack array of three: the [Format], the XXH3 hash of the third element as a
+// uint64, and the message itself as a map under its Go field names. Long arrays of numbers are
+// little-endian bins. A value that may outgrow a NATS message travels as a [Parcel].
+package wire
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/zeebo/xxh3"
+
+	"steradian.example/steradian/schemas"
+)
+
+// Format is the version of the messages and of all stored state.
+const Format = 1
+
+var (
+	// ErrDamaged means that bytes are missing or are not what was written.
+	ErrDamaged = errors.New("damaged or missing data")
+	// ErrFormat means that the data is whole, but was written by a later release.
+	ErrFormat = errors.New("written by a later release of Steradian: upgrade this one")
+)
+
+// envelope is what precedes each message: an array of three, the format, and room for the hash.
+var envelope = [...]byte{0x93, Format, 0xcf, 10: 0}
+
+// MinSize is the least size of a sealed message.
+const MinSize = len(envelope) + 1
+
+// Encode seals a message. Equal messages give equal bytes.
+func Encode[M any](message *M) ([]byte, error) {
+	data, err := schemas.Append(bytes.Clone(envelope[:]), message)
+	binary.BigEndian.PutUint64(data[3:], xxh3.Hash(data[len(envelope):]))
+	return data, err
+}
+
+// Digest is the hash in a sealed message.
+func Digest(data []byte) uint64 { return binary.BigEndian.Uint64(data[3:]) }
+
+// Verify checks the seal. The msgpack decoder trusts lengths and depths, so it is given nothing
+// that fails here.
+func Verify(data []byte) error {
+	if len(data) < MinSize || data[0] != envelope[0] || Digest(data) != xxh3.Hash(data[len(envelope):]) {
+		return ErrDamaged
+	}
+	if data[1] != Format {
+		return fmt.Errorf("format %d was %w", data[1], ErrFormat)
+	}
+	return nil
+}
+
+// Decode opens a sealed message.
+func Decode[M any](data []byte) (*M, error) {
+	if err := Verify(data); err != nil {
+		return nil, err
+	}
+	message, err := schemas.Unmarshal[M](data[len(envelope):])
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return message, nil
+}
+
+// Parcel stands for a sealed value of any size: held within, or cut into the messages of a stream.
+// A stored parcel is never replaced, so a reader can't see half of one.
+type Parcel struct {
+	Inline    []byte
+	Sequences []uint64
+	Size      int
+	Digest    uint64
+}
