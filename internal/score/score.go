@@ -4,29 +4,41 @@
 // the list of its tokens. Every function is pure.
 package score
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
+
+// Best collects a topic's likeliest words. The zero value is ready for use.
+type Best struct {
+	// Words are likeliest first. Ties go to the word offered first.
+	Words         []int
+	probabilities []float32
+}
+
+// Offer keeps word w if it is among the n likeliest so far. It returns the probability that the
+// next word must exceed to be worth offering.
+func (b *Best) Offer(w int, p float32, n int) (least float32) {
+	at := len(b.Words)
+	for at > 0 && b.probabilities[at-1] < p {
+		at--
+	}
+	b.Words, b.probabilities = slices.Insert(b.Words, at, w), slices.Insert(b.probabilities, at, p)
+	if len(b.Words) <= n {
+		return 0
+	}
+	b.Words, b.probabilities, least = b.Words[:n], b.probabilities[:n], b.probabilities[n]
+	return least
+}
 
 // Top returns a topic's n likeliest words, likeliest first. Ties go to the earlier word, and a
 // word of probability zero is never among them.
 func Top(topic []float32, n int) []int {
-	top := make([]int, 0, n+1)
+	var best Best
 	var least float32
 	for w, p := range topic {
-		if p <= least {
-			continue
-		}
-		at, _ := slices.BinarySearchFunc(top, w, func(a, b int) int {
-			return cmp.Or(cmp.Compare(topic[b], topic[a]), cmp.Compare(a, b))
-		})
-		top = slices.Insert(top, at, w)
-		if top = top[:min(n, len(top))]; n > 0 && len(top) == n {
-			least = topic[top[n-1]]
+		if p > least {
+			least = best.Offer(w, p, n)
 		}
 	}
-	return top
+	return best.Words
 }
 
 // Tops returns the [Top] words of each topic.

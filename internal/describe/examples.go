@@ -1,0 +1,78 @@
+package describe
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"steradian.example/steradian/schemas"
+)
+
+const (
+	shownExamples = 3
+	// snippetWords is about how many of a document's words its snippet shows.
+	snippetWords = 20
+	// maxOverlap is the part of its words that an example may share with an earlier one.
+	maxOverlap = 0.5
+)
+
+// examples returns typical documents of topic k that are not near-copies of one another.
+//
+// A document scores its share in the topic, squared, times the sum of sqrt p(word | topic) over the
+// top words in its snippet. The share alone would choose posts of two words. The score halves for
+// a copy, and with every four half-lives of age.
+func (r *reading) examples(k int, words []word) []schemas.Example {
+	defer r.ranking(words)()
+	var worth [candidates + 1]float64
+	for i, w := range words {
+		worth[i+1] = math.Sqrt(w.probability)
+	}
+	choices := make([]member, 0, len(r.members[k]))
+	for _, m := range r.members[k] {
+		doc := r.documents[m.document]
+		if doc.is(hidden) || doc.snippet() == "" {
+			continue
+		}
+		typical := 1e-3
+		for _, w := range r.opening(m.document) {
+			typical += worth[r.ranks[w]]
+		}
+		halvings := r.age(doc) / 4
+		if doc.is(copied) {
+			halvings++
+		}
+		choices = append(choices, member{m.document, m.share * m.share * float32(typical*math.Exp2(-halvings))})
+	}
+	examples := make([]schemas.Example, 0, shownExamples)
+	for len(examples) < shownExamples && len(choices) > 0 {
+		best := slices.MaxFunc(choices, func(a, b member) int { return cmp.Compare(a.share, b.share) }).document
+		doc := r.documents[best]
+		examples = append(examples, doc.list.example(doc.at))
+		choices = slices.DeleteFunc(choices, func(m member) bool { return r.alike(best, m.document) })
+	}
+	return examples
+}
+
+// age is how many half-lives older than the newest document this one is.
+func (r *reading) age(d document) float64 {
+	newest := r.documents[len(r.documents)-1]
+	return newest.list.Ages[newest.at] - d.list.Ages[d.at]
+}
+
+// opening returns the first words of document d.
+func (r *reading) opening(d int) []uint32 {
+	words, _ := r.bags.Bag(d)
+	return words[:min(len(words), snippetWords)]
+}
+
+// alike reports whether a reader would take two documents' snippets for the same.
+func (r *reading) alike(a, b int) bool {
+	first, second := r.opening(a), r.opening(b)
+	shared := 0
+	for _, w := range first {
+		if slices.Contains(second, w) {
+			shared++
+		}
+	}
+	return float64(shared) > maxOverlap*float64(min(len(first), len(second))) || r.documents[a].snippet() == r.documents[b].snippet()
+}

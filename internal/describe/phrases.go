@@ -1,0 +1,271 @@
+package describe
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	// phraseShare is the part that a topic must have in a document for its phrases to be read there.
+	phraseShare = 0.25
+	// A phrase is in at least phraseDocuments, and in phraseUse of those that hold one of its words.
+	phraseDocuments = 3
+	phraseUse       = 0.5
+	phraseWords     = 3
+	// phraseChecks is how many snippets are read for one phrase.
+	phraseChecks = 12
+)
+
+// A phrase is a run of a topic's top words that its documents use as one.
+type phrase struct {
+	text string
+	// parts are the ranks of its words, and absorbed those of them that are seldom met elsewhere.
+	parts, absorbed []int
+}
+
+// usage is how a topic's documents use its top words.
+//
+// A bag lists its words in order of first use, so neighbours there were neighbours in the text but
+// for stop words, punctuation and repeats. That finds the candidates with no count of word pairs on
+// the path of every document. The snippets then show which are real, and how they are written.
+type usage struct {
+	// ranks is the documents' words end to end, with -1 for any run of other words and between
+	// documents. owners is the document that each came from.
+	ranks  []int8
+	owners []int32
+	// documents counts those that hold each word, and pairs those in which a is followed by b.
+	documents [candidates]int
+	pairs     [candidates][candidates]uint16
+}
+
+// phrases returns each topic's phrases.
+func (r *reading) phrases(words [][]word) [][]phrase {
+	found := make([][]phrase, len(words))
+	var u usage
+	var pairs, reversed int
+	for k := range words {
+		r.use(&u, k, words[k])
+		found[k] = u.phrases(words[k], r.documents)
+		for a := range candidates {
+			for b := range a {
+				pairs += int(u.pairs[a][b] + u.pairs[b][a])
+				reversed += int(min(u.pairs[a][b], u.pairs[b][a]))
+			}
+		}
+	}
+	// Documents that were stored as counts list their words in the vocabulary's order, which never
+	// turns a pair round. They have no phrases.
+	if 200*reversed < pairs {
+		clear(found)
+	}
+	return found
+}
+
+// use fills u for topic k.
+func (r *reading) use(u *usage, k int, words []word) {
+	defer r.ranking(words)()
+	*u = usage{ranks: append(u.ranks[:0], -1), owners: append(u.owners[:0], 0)}
+	add := func(rank int8, d int) {
+		last := u.ranks[len(u.ranks)-1]
+		if rank < 0 && last < 0 {
+			return
+		}
+		u.ranks, u.owners = append(u.ranks, rank), append(u.owners, int32(d))
+		if rank >= 0 {
+			u.documents[rank]++
+			if last >= 0 {
+				u.pairs[last][rank]++
+			}
+		}
+	}
+	for _, m := range r.members[k] {
+		if m.share >= phraseShare && !r.documents[m.document].is(copied|hidden) {
+			bag, _ := r.bags.Bag(m.document)
+			for _, w := range bag {
+				add(int8(r.ranks[w])-1, m.document)
+			}
+			add(-1, m.document)
+		}
+	}
+}
+
+// owns reports whether n documents are most of those that hold the word.
+func (u *usage) owns(n, rank int) bool {
+	return n >= phraseDocuments && float64(n) >= phraseUse*float64(u.documents[rank])
+}
+
+// phrases takes the commonest pairs first, and makes each as long as it will go.
+func (u *usage) phrases(words []word, documents []document) (found []phrase) {
+	var pairs [][]int
+	for a := range words {
+		for b := range words {
+			if n := int(u.pairs[a][b]); u.owns(n, a) || u.owns(n, b) {
+				pairs = append(pairs, []int{a, b})
+			}
+		}
+	}
+	slices.SortStableFunc(pairs, func(p, q []int) int { return cmp.Compare(u.pairs[q[0]][q[1]], u.pairs[p[0]][p[1]]) })
+	var absorbed [candidates]bool
+	isAbsorbed := func(rank int) bool { return absorbed[rank] }
+	for _, pair := range pairs {
+		if slices.ContainsFunc(pair, isAbsorbed) {
+			continue
+		}
+		for _, parts := range [][]int{u.lengthen(pair), pair} {
+			starts := u.find(parts)
+			text := u.spelling(parts, starts, words, documents)
+			if text == "" || slices.ContainsFunc(parts, isAbsorbed) {
+				continue
+			}
+			p := phrase{text: clip(text, maxWordBytes), parts: parts}
+			for _, rank := range parts {
+				if u.owns(len(starts), rank) {
+					p.absorbed, absorbed[rank] = append(p.absorbed, rank), true
+				}
+			}
+			found = append(found, p)
+			break
+		}
+	}
+	return found
+}
+
+// find returns where the run of words starts in u.ranks.
+func (u *usage) find(parts []int) (starts []int) {
+	for at, rank := range u.ranks {
+		n := 0
+		for int(rank) == parts[0] && n < len(parts) && int(u.ranks[at+n]) == parts[n] {
+			n++
+		}
+		if n == len(parts) {
+			starts = append(starts, at)
+		}
+	}
+	return starts
+}
+
+// lengthen adds the words that nearly always come before or after a run, and seldom elsewhere.
+func (u *usage) lengthen(parts []int) []int {
+	for _, before := range []bool{false, true} {
+		starts := u.find(parts)
+		offset := len(parts)
+		if before {
+			offset = -1
+		}
+		var counts [candidates]int
+		for _, at := range starts {
+			if rank := u.ranks[at+offset]; rank >= 0 {
+				counts[rank]++
+			}
+		}
+		n := slices.Max(counts[:])
+		if rank := slices.Index(counts[:], n); len(parts) < phraseWords && 3*n >= 2*len(starts) && u.owns(n, rank) {
+			parts = slices.Insert(slices.Clone(parts), max(offset, 0), rank)
+		}
+	}
+	return parts
+}
+
+// spelling returns how the run is written in most of the snippets that reach it, or "" if they
+// don't show it as a phrase.
+func (u *usage) spelling(parts, starts []int, words []word, documents []document) string {
+	texts := make([]string, len(parts))
+	for i, rank := range parts {
+		texts[i] = words[rank].text
+	}
+	var spellings []string
+	for _, at := range starts[:min(len(starts), 4*phraseChecks)] {
+		snippet := strings.ToLower(documents[u.owners[at]].snippet())
+		if len(spellings) < phraseChecks && strings.Contains(snippet, texts[0]) && strings.Contains(snippet, texts[len(texts)-1]) {
+			spellings = append(spellings, written(snippet, texts))
+		}
+	}
+	for _, s := range spellings {
+		n := len(spellings) - len(slices.DeleteFunc(slices.Clone(spellings), func(other string) bool { return other == s }))
+		if s != "" && n >= 2 && 2*n > len(spellings) {
+			return s
+		}
+	}
+	return ""
+}
+
+// written returns the first stretch of the text that is the words in a row, or "".
+func written(text string, words []string) string {
+	for start := 0; ; start++ {
+		skip := strings.Index(text[start:], words[0])
+		if skip < 0 {
+			return ""
+		}
+		start += skip
+		end := start + len(words[0])
+		for _, w := range words[1:] {
+			if end >= 0 {
+				end = follows(text, end, w)
+			}
+		}
+		if end >= 0 && isBoundary(text, start) && isBoundary(text, end) {
+			return text[start:end]
+		}
+	}
+}
+
+// follows returns where the word ends if it is next in the text after end, or else -1. Between them
+// may stand a space, a hyphen or a small word such as "of". Scripts that are written without spaces
+// need nothing between, and there two words may share a character.
+func follows(text string, end int, word string) int {
+	rest := text[end:]
+	if last, size := utf8.DecodeLastRuneInString(text[:end]); isUnspaced(last) && strings.HasPrefix(text[end-size:], word) {
+		return end - size + len(word)
+	}
+	at := strings.Index(rest, word)
+	if at < 0 {
+		return -1
+	}
+	gap := rest[:at]
+	small := strings.TrimSpace(gap)
+	if gap == "" && isBoundary(text, end) || gap == " " || gap == "-" || gap == "・" ||
+		len(gap) == len(small)+2 && len(small) <= 3 && (small == "&" || isLetter(small)) {
+		return end + at + len(word)
+	}
+	return -1
+}
+
+// isBoundary reports whether a word can start or end at this place in the text.
+func isBoundary(text string, at int) bool {
+	before, _ := utf8.DecodeLastRuneInString(text[:at])
+	after, _ := utf8.DecodeRuneInString(text[at:])
+	return !unicode.IsLetter(before) || !unicode.IsLetter(after) || isUnspaced(before) || isUnspaced(after)
+}
+
+func isUnspaced(r rune) bool {
+	return r == 'ー' || r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+}
+
+// isLetter reports whether s is made of letters.
+func isLetter(s string) bool {
+	return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// terms returns a topic's words with its phrases among them. A phrase has the probability of its
+// least likely word, which every one of its words gives up. An absorbed word leaves the list.
+func terms(words []word, phrases []phrase) []word {
+	list := slices.Clone(words)
+	for _, p := range phrases {
+		term := word{text: p.text, probability: 1}
+		for _, rank := range p.parts {
+			term.probability = min(term.probability, words[rank].probability)
+			term.exclusivity = max(term.exclusivity, words[rank].exclusivity)
+		}
+		for _, rank := range p.parts {
+			list[rank].probability -= term.probability
+		}
+		for _, rank := range p.absorbed {
+			list[rank].probability = 0
+		}
+		list = append(list, term)
+	}
+	return slices.DeleteFunc(list, func(w word) bool { return w.probability <= 0 })
+}

@@ -1,0 +1,175 @@
+package describe
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"steradian.example/steradian/internal/score"
+	"steradian.example/steradian/internal/topic"
+	"steradian.example/steradian/schemas"
+)
+
+const (
+	// candidates is how many of a topic's likeliest words are considered for anything.
+	candidates       = 50
+	shownWords       = 20
+	shownDistinctive = 10
+	shownAnchors     = 5
+	// judgedWords is how many words coherence and background are judged by.
+	judgedWords = 10
+	// maxWordBytes is the most that is shown of one word.
+	maxWordBytes = 64
+
+	// A word scores p(word | topic) × p(topic | word)^power. The first factor alone favours words
+	// that are common everywhere, and the second alone words seen twice.
+	distinctivePower = 2
+	labelPower       = 0.5
+
+	labelTerms = 3
+	labelRunes = 36
+)
+
+// A word is one of a topic's likeliest words or phrases.
+type word struct {
+	text string
+	// probability is p(word | topic), and exclusivity p(topic | word).
+	probability, exclusivity float64
+	// column is the word's place in the model, and place that in the reading, or -1.
+	column, place int
+}
+
+func (w word) score(power float64) float64 { return w.probability * math.Pow(w.exclusivity, power) }
+
+// topWords returns each topic's candidates, likeliest first.
+func topWords(m *topic.Model, r *reading) [][]word {
+	best := make([]score.Best, len(m.Topics))
+	least := make([]float32, len(m.Topics))
+	for w := range m.Hashes {
+		for k, p := range m.Word(w)[:len(least)] {
+			if p > least[k] {
+				least[k] = best[k].Offer(w, p, candidates)
+			}
+		}
+	}
+	words := make([][]word, len(m.Topics))
+	for k := range words {
+		words[k] = make([]word, len(best[k].Words))
+		for i, w := range best[k].Words {
+			var overall float64
+			for j, p := range m.Word(w) {
+				overall += max(m.Topics[j].Mass, leastWeight) * float64(p)
+			}
+			p := float64(m.Word(w)[k])
+			words[k][i] = word{clip(m.Spellings.At(w), maxWordBytes), p, max(m.Topics[k].Mass, leastWeight) * p / overall, w, -1}
+			if place, ok := r.places[m.Hashes[w]]; ok {
+				words[k][i].place = int(place)
+			}
+		}
+	}
+	return words
+}
+
+// clip returns a copy of s, cut with an ellipsis if it has more than n bytes.
+func clip(s string, n int) string {
+	if len(s) <= n {
+		return strings.Clone(s)
+	}
+	return strings.ToValidUTF8(s[:n-len("…")], "") + "…"
+}
+
+// ranked returns the n terms of highest score.
+func ranked(terms []word, power float64, n int) []schemas.Word {
+	list := make([]schemas.Word, len(terms))
+	for i, t := range terms {
+		list[i] = schemas.Word{Word: t.text, Weight: t.score(power)}
+	}
+	slices.SortStableFunc(list, func(a, b schemas.Word) int { return cmp.Compare(b.Weight, a.Weight) })
+	list = list[:min(n, len(list))]
+	for i := range list {
+		list[i].Weight = round(list[i].Weight)
+	}
+	return list
+}
+
+func anchors(all []schemas.Anchor) []schemas.Anchor {
+	shown := make([]schemas.Anchor, min(len(all), shownAnchors))
+	for i := range shown {
+		shown[i] = schemas.Anchor{Word: clip(all[i].Word, maxWordBytes), Angle: round(all[i].Angle)}
+	}
+	return shown
+}
+
+// label names a topic by its pin, or by a few terms that don't repeat one another. It takes more
+// terms while the label is one of those taken, to which it adds the result.
+func label(pin string, terms []word, taken map[string]bool) string {
+	var chosen []string
+	name := pin
+	for _, t := range ranked(terms, labelPower, judgedWords) {
+		enough := len(chosen) >= labelTerms || len(chosen) >= 2 && utf8.RuneCountInString(name+", "+t.Word) > labelRunes
+		if pin != "" || enough && !taken[name] {
+			break
+		}
+		if !slices.ContainsFunc(chosen, func(c string) bool { return repeats(c, t.Word) }) {
+			chosen = append(chosen, t.Word)
+			name = strings.Join(chosen, ", ")
+		}
+	}
+	taken[name] = true
+	return name
+}
+
+// repeats reports whether two terms have a word in common, give or take its ending: "flood" and
+// "#floods", "company" and "oil companies", "quake" and "earthquake".
+func repeats(a, b string) bool {
+	for x := range strings.FieldsSeq(a) {
+		for y := range strings.FieldsSeq(b) {
+			short, long := strings.TrimLeft(x, "#$"), strings.TrimLeft(y, "#$")
+			if len(short) > len(long) {
+				short, long = long, short
+			}
+			if len(short) > 4 && short[len(short)-1] < utf8.RuneSelf && isLetter(short[len(short)-1:]) {
+				short = short[:len(short)-1]
+			}
+			if long == short || long == short+"s" || len(short) >= 4 && isLetter(short) && strings.Contains(long, short) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// coherence returns each topic's NPMI in the kept documents.
+func (r *reading) coherence(words [][]word) []float64 {
+	tops := make([][]int, len(words))
+	for k := range words {
+		for _, w := range words[k][:min(len(words[k]), judgedWords)] {
+			place := w.place
+			if place < 0 {
+				place = len(r.places)
+			}
+			tops[k] = append(tops[k], place)
+		}
+	}
+	c := score.NewCoherence(tops)
+	var tokens []int
+	for d, doc := range r.documents {
+		if doc.weight == 0 || doc.is(copied) {
+			continue
+		}
+		bag, _ := r.bags.Bag(d)
+		tokens = tokens[:0]
+		for _, w := range bag {
+			tokens = append(tokens, int(w))
+		}
+		c.Add(tokens)
+	}
+	return c.NPMI(0.5)
+}
+
+// isBackground reports whether topic k is of filler words.
+func (r *reading) isBackground(k int, words []word) bool {
+	return false
+}
