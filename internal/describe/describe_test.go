@@ -240,7 +240,10 @@ func TestTopicsThatShareDocumentsAreRelatedAndClose(t *testing.T) {
 			t.Errorf("topic %d: related %v, coherence %v", a.ID, a.Related, a.Coherence)
 		}
 		near(t, "move on a new sample", apart(a, again[i]), 0, 0.05)
-		pairs, others = pairs+apart(a, topics[i^1]), others+apart(a, topics[(i+2)%k])
+		pairs += apart(a, topics[i^1])
+		for _, b := range topics {
+			others += apart(a, b) / (k - 1)
+		}
 	}
 	if pairs > others/2 {
 		t.Errorf("related topics are %v apart and others %v", pairs/k, others/k)

@@ -43,12 +43,14 @@ func (r *reading) examples(k int, words []word) []schemas.Example {
 		}
 		choices = append(choices, member{m.document, m.share * m.share * float32(typical*math.Exp2(-halvings))})
 	}
+	slices.SortFunc(choices, func(a, b member) int { return cmp.Or(cmp.Compare(b.share, a.share), a.document-b.document) })
 	examples := make([]schemas.Example, 0, shownExamples)
-	for len(examples) < shownExamples && len(choices) > 0 {
-		best := slices.MaxFunc(choices, func(a, b member) int { return cmp.Compare(a.share, b.share) }).document
-		doc := r.documents[best]
-		examples = append(examples, doc.list.example(doc.at))
-		choices = slices.DeleteFunc(choices, func(m member) bool { return r.alike(best, m.document) })
+	var shown []int
+	for _, m := range choices {
+		if len(shown) < shownExamples && !slices.ContainsFunc(shown, func(d int) bool { return r.alike(d, m.document) }) {
+			doc := r.documents[m.document]
+			shown, examples = append(shown, m.document), append(examples, doc.list.example(doc.at))
+		}
 	}
 	return examples
 }

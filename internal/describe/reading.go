@@ -4,6 +4,7 @@ import (
 	"steradian.example/steradian/internal/bag"
 	"steradian.example/steradian/internal/packed"
 	"steradian.example/steradian/internal/topic"
+	"steradian.example/steradian/internal/vocab"
 )
 
 // A reading is the kept documents, each once and in log order, as a model tags them.
@@ -11,7 +12,7 @@ type reading struct {
 	documents []document
 	bags      bag.Set
 	// places finds a word's hash in the dictionary of bags.
-	places   map[uint64]uint32
+	places   vocab.Index
 	mixtures topic.Mixtures
 	// members lists the documents that each topic has a part in.
 	members [][]member
@@ -40,7 +41,7 @@ type member struct {
 }
 
 func read(m *topic.Model, t *Traffic) *reading {
-	r := &reading{places: make(map[uint64]uint32, len(t.Sample.Words)/6), members: make([][]member, len(m.Topics))}
+	r := &reading{members: make([][]member, len(m.Topics))}
 	r.gather(t)
 	for _, d := range r.documents {
 		start, end := packed.Span(d.list.Ends, d.at)
@@ -50,7 +51,7 @@ func read(m *topic.Model, t *Traffic) *reading {
 		}
 		r.bags.Ends = append(r.bags.Ends, uint32(len(r.bags.Words)))
 	}
-	r.mixtures, r.ranks = m.Tag(&r.bags), make([]uint8, len(r.places))
+	r.mixtures, r.ranks = m.Tag(&r.bags), make([]uint8, len(r.bags.Hashes))
 	for d := range r.documents {
 		rows, shares := r.mixtures.Of(d)
 		for i, k := range rows {
@@ -83,12 +84,11 @@ func (r *reading) gather(t *Traffic) {
 }
 
 func (r *reading) place(hash uint64) uint32 {
-	w, ok := r.places[hash]
+	w, ok := r.places.Find(r.bags.Hashes, hash)
 	if !ok {
-		w = uint32(len(r.bags.Hashes))
-		r.places[hash], r.bags.Hashes = w, append(r.bags.Hashes, hash)
+		w, r.bags.Hashes = len(r.bags.Hashes), append(r.bags.Hashes, hash)
 	}
-	return w
+	return uint32(w)
 }
 
 // ranking sets ranks to each of the words' rank, from 1, and returns the function that clears it.

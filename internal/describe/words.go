@@ -64,8 +64,8 @@ func topWords(m *topic.Model, r *reading) [][]word {
 			}
 			p := float64(m.Word(w)[k])
 			words[k][i] = word{clip(m.Spellings.At(w), maxWordBytes), p, max(m.Topics[k].Mass, leastWeight) * p / overall, w, -1}
-			if place, ok := r.places[m.Hashes[w]]; ok {
-				words[k][i].place = int(place)
+			if place, ok := r.places.Find(r.bags.Hashes, m.Hashes[w]); ok {
+				words[k][i].place = place
 			}
 		}
 	}
@@ -148,7 +148,7 @@ func (r *reading) coherence(words [][]word) []float64 {
 		for _, w := range words[k][:min(len(words[k]), judgedWords)] {
 			place := w.place
 			if place < 0 {
-				place = len(r.places)
+				place = len(r.bags.Hashes)
 			}
 			tops[k] = append(tops[k], place)
 		}
