@@ -1,0 +1,62 @@
+// The map of anchors.
+"use strict";
+
+const mapWidth = 400;
+const mapHeight = 290;
+const mapCover = 0.24; // the part of the map that all the discs together cover
+
+// discs places each topic where the update says, then nudges overlapping ones apart.
+function discs(topics) {
+  const total = topics.reduce((sum, topic) => sum + solidAngle(topic), 0) || 1;
+  const placed = topics.map((topic) => ({
+    topic,
+    x: (mapWidth / 2) * (1 + 0.82 * topic.x) + Math.cos(topic.id),
+    y: (mapHeight / 2) * (1 - 0.82 * topic.y) + Math.sin(topic.id),
+    r: Math.min(44, Math.max(3, Math.sqrt((mapCover * mapWidth * mapHeight * solidAngle(topic)) / total / Math.PI))),
+  }));
+  const clamp = (value, r, size) => Math.min(Math.max(value, r + 2), size - r - 2);
+  for (let round = 0; round < 40; round++) {
+    placed.forEach((a, i) => {
+      for (let j = 0; j < i; j++) {
+        const b = placed[j];
+        const dx = a.x - b.x, dy = a.y - b.y;
+        const push = ((a.r + b.r + 3) / Math.sqrt(dx * dx + dy * dy || 1) - 1) / 2;
+        if (push > 0) [a.x, a.y, b.x, b.y] = [a.x + dx * push, a.y + dy * push, b.x - dx * push, b.y - dy * push];
+      }
+      [a.x, a.y] = [clamp(a.x, a.r, mapWidth), clamp(a.y, a.r, mapHeight)];
+    });
+  }
+  return placed;
+}
+
+const ruler = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: `500 11px ${getComputedStyle(document.body).fontFamily}` });
+const anchorWord = (topic) => topic.anchors[0]?.word ?? topic.label;
+
+// names labels as many discs as it can without overlap, the stories and the largest first.
+function names(placed) {
+  const taken = [];
+  for (const { topic, x, y } of placed.toSorted((a, b) => !!b.topic.emerging - !!a.topic.emerging || b.r - a.r)) {
+    const half = ruler.measureText(anchorWord(topic)).width / 2 + 5;
+    const name = { topic, half, x: Math.min(Math.max(x, half), mapWidth - half), y };
+    if (taken.every((other) => Math.abs(other.x - name.x) > other.half + half || Math.abs(other.y - y) > 20)) taken.push(name);
+  }
+  return taken.sort((a, b) => a.topic.id - b.topic.id);
+}
+
+let mapped = { update: null, placed: [] };
+
+function showMap(topics) {
+  if (mapped.update?.version !== state.update.version) {
+    mapped = { update: state.update, placed: discs(state.update.topics.toSorted((a, b) => a.id - b.id)) };
+  }
+  const lit = new Set(topics.map((topic) => topic.id));
+  const at = ({ x, y }) => `translate: ${x.toFixed(1)}px ${y.toFixed(1)}px;`;
+  show($("map"),
+    h("g", {}, mapped.placed.map(({ topic, r, ...place }) =>
+      h(lit.has(topic.id) ? "circle" : "circle.dim", { "data-key": topic.id, r: r.toFixed(1), style: at(place) + tint(topic) },
+        h("title", {}, `${topic.label}\n${anchorWord(topic)}: ${percent(solidAngle(topic))} of the sphere`)))),
+    h("g", {}, names(mapped.placed.filter(({ topic }) => lit.has(topic.id))).map(({ topic, ...place }) =>
+      h("text", { "data-key": topic.id, style: at(place) }, anchorWord(topic)))));
+}
+
+$("map").onclick = ({ target }) => target.dataset.key && location.assign(`#topic=${target.dataset.key}`);

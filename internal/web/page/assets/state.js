@@ -1,0 +1,83 @@
+// What the page knows, and the small views that its panels share.
+"use strict";
+
+// setup is the Go type page.Setup. A report has its update and events there.
+const setup = JSON.parse($("setup").textContent);
+
+const state = {
+  update: null,
+  topics: new Map(),
+  events: [], // oldest first
+  status: null,
+  statusError: "",
+  rate: 0,
+  // link is "connecting", "live" or "reconnecting"; a report has none.
+  link: setup.live ? "connecting" : "",
+  order: [], // topic ids, as ranked on the page
+  open: 0, // the topic whose detail is shown
+  past: null, // its history and events, from the API
+  withdrawn: new Set(),
+};
+
+const keptEvents = 200; // of stories, and as many of the other kinds
+
+function setUpdate(update) {
+  update.topics ??= [];
+  for (const topic of update.topics) {
+    for (const list of ["anchors", "words", "distinctive", "examples", "related", "shares"]) topic[list] ??= [];
+  }
+  state.update = update;
+  state.topics = new Map(update.topics.map((topic) => [topic.id, topic]));
+  state.withdrawn = new Set(update.withdrawn);
+  for (const event of state.events) event.examples = shownExamples(event);
+}
+
+function addEvent(event) {
+  const { stories = [], others = [] } = Object.groupBy([...state.events, event], (e) => (isStory(e) ? "stories" : "others"));
+  state.events = [...stories.slice(-keptEvents), ...others.slice(-keptEvents)].sort(byID);
+}
+
+const byID = (a, b) => (a.id > b.id) - (a.id < b.id);
+const isStory = (event) => event.kind === "emerging";
+const shownExamples = (event) => (event.examples ?? []).filter((example) => !state.withdrawn.has(example.id));
+const chosen = (name) => document.querySelector(`input[name=${name}]:checked`).value;
+const solidAngle = (topic) => topic.anchors.reduce((sum, anchor) => sum + anchor.angle, 0);
+
+// A topic's colour follows from its id, so it never changes. Orange is kept for stories.
+function colour(topic) {
+  if (topic.emerging) return `oklch(${0.68 + 0.05 * (topic.id % 3)} 0.19 ${38 + 11 * (topic.id % 3)})`;
+  const hue = 110 + 235 * ((topic.id * 0.618034) % 1);
+  return `oklch(${0.62 + 0.065 * (topic.id % 3)} ${topic.background ? 0.01 : 0.095} ${hue.toFixed(0)})`;
+}
+
+const tint = (topic) => (topic ? `--tint: ${colour(topic)};` : "");
+
+function topicLink(id, label) {
+  const topic = state.topics.get(id);
+  return h("a.name", { href: `#topic=${id}`, style: tint(topic) }, h("bdi", {}, label || topic?.label || `topic ${id}`));
+}
+
+function badges(topic) {
+  return [
+    topic.emerging && h("span.badge.hot", {}, "emerging"),
+    topic.pin && h("span.badge", { title: topic.pin }, "pinned"),
+    topic.background && h("span.badge", { title: "Filler words" }, "background"),
+  ];
+}
+
+// bars lists rows of [name, value, text], each on a bar as long as its value.
+function bars(rows, full = Math.max(...rows.map((row) => row[1]))) {
+  return h("ul.bars", {}, rows.map(([name, value, text]) =>
+    h("li", { style: `--length: ${Math.max(0, value / full) || 0}` }, h("bdi", {}, name), h("span.figure", {}, text))));
+}
+
+function exampleView(example) {
+  const address = URL.parse(example.url ?? "");
+  const linked = ["http:", "https:"].includes(address?.protocol);
+  const credits = [
+    example.source && h("bdi", {}, example.source),
+    example.time && h("span", {}, when(example.time)),
+    linked && h("a", { href: address.href, target: "_blank", rel: "noopener noreferrer" }, address.hostname + " ↗"),
+  ];
+  return h("blockquote", {}, h("p", { dir: "auto" }, example.text), h("footer.facts", {}, credits));
+}
