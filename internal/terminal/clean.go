@@ -18,9 +18,12 @@ func Clean(s string) string {
 		switch {
 		case unicode.IsSpace(r):
 			return ' '
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+		case commands(r):
 			return -1
 		}
 		return r
 	}, s)
 }
+
+// commands reports whether a terminal may obey the character, and not just show it.
+func commands(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
