@@ -1,0 +1,64 @@
+package text
+
+// The libraries' lists were made for searching edited prose. These amend them for topics.
+
+// moreStopWords are the function words and chat spellings that a language's list lacks. A longer
+// English list is no help: those in libraries swallow words such as "fire", "home" and "research".
+var moreStopWords = map[string]string{
+	"en": `will can may might must shall let lets us one ones two three
+		also just now still yet ever never always often already almost even else quite rather really
+		actually probably maybe perhaps however though although unless whether since thus therefore
+		anyway instead ago away back soon well much many less least lot lots enough several every
+		either neither none another others whose whatever whoever whenever wherever
+		anyone anybody anything anywhere someone somebody something somewhere sometimes somehow
+		everyone everybody everything everywhere nobody nothing thing things
+		across along among amid around behind beside besides beyond despite near onto per throughout
+		toward towards upon within without like
+		get gets got getting gotten go goes going went gone come comes came make makes made making
+		take takes took say says said saying see seem seems know think want
+		im ive youre youve theyre hes shes thats whats theres dont doesnt didnt cant couldnt wont
+		wouldnt shouldnt isnt arent wasnt werent hasnt havent aint gonna wanna gotta ur ya yall
+		yes yeah oh ok okay hey please pls plz mr mrs ms`,
+	"es": `ser así si tras según cada aún aun ahí aquí allí ahora tan sólo solo toda todas mas va van
+		puede pueden hace hacer hacia bien pues aunque mientras cómo dónde cuál quién están estan dos
+		tambien despues después pq xq`,
+	"pt": `é ser ter vai vão pra pro pras pros tá ta tô to nao sao ja so vc vcs pq aí ai aqui ali lá
+		sobre após ainda agora assim então onde porque pois tudo todo toda todos todas tão cada outro
+		outra outros outras desde pode nada bem nessa nesse nesta neste dessa desse desta deste`,
+	"fr": `être avoir fait faire plus très tout tous toute toutes comme si ça ca où dont donc car ni
+		aussi alors après avant chez entre sous vers depuis contre encore déjà bien peut va elles quand`,
+	"de": `dass wurde wurden worden beim seit mehr schon immer sei sowie ab mal ja gibt`,
+	"it": `essere avere fa può puo piu perche già gia ancora dopo fra poi così cosi ora qui ogni
+		solo senza tutte tutta molto quando cosa me te po`,
+	"id": `yg dgn utk untuk tak gak ga aja`,
+	"ru": `это эта этих который которая которое которые которых также ещё её всё очень`,
+	"ja": `さん くん ちゃん よう そう 的 性 化 者 方 人 中 年 月 日 時 分 円 回 今回 自分`,
+	"tl": `ang ng mga sa na ay at si ni kay sina nang pa ba po din rin daw raw lang lamang naman nga
+		pala kasi kaya pero kung para dahil kahit kapag pag ako ko akin ka mo ikaw iyo siya sya niya
+		nya kami namin amin tayo natin ating atin kayo ninyo nyo niyo sila nila ito yan iyan yun iyon
+		yung ung dito diyan dyan doon may mayroon wala walang hindi di ano lahat sana mag nag`,
+	"uk": `і й та а але або що щоб як якщо бо в у на з із зі до від для по про за під над при через
+		після без не ні це цей ця ці той те я ти він вона воно ми ви вони його її їх нас вас мене
+		який яка яке які є був була було були буде вже ще так також тільки коли де чи же би`,
+	"vi": `và của là các những một có không được cho với trong trên dưới này đó kia đã đang sẽ thì mà
+		nhưng hoặc nếu vì nên để từ đến tại về bị cũng rất khi như ở tôi bạn chúng họ nó vẫn lại ra vào`,
+}
+
+// contentWords are in a library's list, and yet name things that the news is about.
+const contentWords = `estado estados жизнь человек 시간 아이`
+
+// debrisWords are left by retweets, replies, broken links and broken entities.
+const debrisWords = `rt mt via amp re fw fwd cc http https htt ht www nbsp quot lt gt
+	etc vs e.g. i.e. a.m. p.m. p.s. pm lol lmao omg haha hahaha`
+
+// ambiguousWords are stop words of one language that are common words or names in another. Nearly
+// all are English, which is what a document without evidence is taken for.
+const ambiguousWords = `ad al ale alt allen ami aura ban bare bat ben bin bio biz ca cali care chi co
+	col com con contra cos cum dan dar dat del dell dem den des di die dies dig dog don door dos dove dr
+	du durant ed eden el ellen end era est et eta eu face fi fun ha hai ham han hans hat hay hi ho hoe
+	ii iii ill inn io ira iso iv jest kim la lama las le los ma maga man mar med meg men met mi mia min mine
+	mint mit mo mod mon nah nam nola non nun nuns nyt pak pan par pas pod polo pot pour pro prof pun
+	sa sale sam sans sea sean seas sedan sen sig sin sit son sons soy sub sue tale tan tel ten til till
+	tom ton tons totes um un va van vid vol volt von war yang yo zen ai ar az ba bi bo da em ie lo ne
+	ni op os se ta ti tu ty vi xi
+	as at been but can come had may most not once or ours per till us want was will`

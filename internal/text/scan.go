@@ -1,0 +1,155 @@
+package text
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+	"unicode/utf8"
+)
+
+// A uint64 is used as eight lanes of one byte, so that a word costs one step and not one a letter.
+const (
+	lanes    = 0x0101010101010101
+	highBits = 0x80 * lanes
+	caseBits = 0x20 * lanes
+)
+
+// scan fills s.words with the words of a text.
+func (s *Splitter) scan(text, tag string) {
+	text = plain(text)
+	s.text, s.tag, s.han = text, tag, 0
+	s.words, s.spellings = s.words[:0], s.spellings[:0]
+	for i := 0; i < len(text); i++ {
+		if text[i] <= ' ' {
+			continue
+		}
+		end, ok := s.simpleChunk(text, i)
+		if !ok {
+			end = chunkEnd(text, i)
+			s.chunk(text[i:end])
+		}
+		i = end
+	}
+}
+
+// simpleChunk does the work of [Splitter.chunk] if the chunk at text[i] is an ASCII word, hashtag,
+// mention or link, as nine in ten are. It returns where the chunk ends.
+func (s *Splitter) simpleChunk(text string, i int) (end int, ok bool) {
+	start, first := len(s.spellings), i
+	spellings := s.spellings
+	switch text[i] {
+	case '@':
+		for i++; i < len(text) && is(text[i], handle); i++ {
+		}
+		return closes(text, i)
+	case '#':
+		spellings = append(spellings, '#')
+		i++
+		first++
+	}
+	for n := 8; n == 8 && i-first <= maxLetters; i += n {
+		x := load(text, i) | caseBits
+		n = firstLane((x | below(x, 'a') | ^below(x, 'z'+1)) & highBits)
+		spellings = binary.LittleEndian.AppendUint64(spellings, x)[:len(spellings)+n]
+	}
+	if end, ok = closes(text, i); !ok {
+		if scheme := text[first:i]; (scheme == "http" || scheme == "https") && strings.HasPrefix(text[i:], "://") {
+			// Past a chunk of ASCII, only quotes and brackets could end the link sooner.
+			for ; i < len(text) && is(text[i], inLink); i++ {
+			}
+			return closes(text, i)
+		}
+		return 0, false
+	}
+	switch letters := i - first; {
+	case letters == 1:
+		s.spellings = spellings
+		s.note(start, fragment)
+	case letters > maxLetters:
+		return 0, false
+	case letters > 0:
+		s.spellings = spellings
+		s.note(start, 0)
+	}
+	return end, true
+}
+
+// closes reports whether only closing punctuation is left of the chunk, and where it ends.
+func closes(text string, i int) (end int, ok bool) {
+	for ; i < len(text) && text[i] > ' '; i++ {
+		if !is(text[i], closing) {
+			return 0, false
+		}
+	}
+	return i, true
+}
+
+// chunkEnd finds the first ASCII space or control character from text[i] on, or else the end.
+func chunkEnd(text string, i int) int {
+	for n := 8; n == 8; i += n {
+		x := load(text, i)
+		n = firstLane(below(x, ' '+1) &^ x)
+	}
+	return i
+}
+
+// load returns the eight bytes from text[i] on, with zeros past the end.
+func load(text string, i int) uint64 {
+	if i+8 <= len(text) {
+		return binary.LittleEndian.Uint64([]byte(text[i : i+8]))
+	}
+	var tail [8]byte
+	copy(tail[:], text[i:])
+	return binary.LittleEndian.Uint64(tail[:])
+}
+
+// below sets the high bit of each lane whose low seven bits are less than c.
+func below(x, c uint64) uint64 { return ^((x | highBits) - c*lanes) & highBits }
+
+// firstLane is the number of lanes before the first with a bit set.
+func firstLane(x uint64) int { return bits.TrailingZeros64(x) / 8 }
+
+// class is a set of the parts that an ASCII character can play.
+type class uint8
+
+const (
+	lower class = 1 << iota
+	upper
+	digit
+	handle  // in a user's name
+	host    // in a host's name
+	mailbox // before the @ of an e-mail address or a message id
+	inLink
+	closing // may follow a word without changing it
+
+	letter = lower | upper
+	alnum  = letter | digit
+)
+
+var classes = func() (classes [256]class) {
+	const named = handle | host | mailbox
+	for _, set := range []struct {
+		members string
+		class   class
+	}{
+		{"abcdefghijklmnopqrstuvwxyz", lower | named},
+		{"ABCDEFGHIJKLMNOPQRSTUVWXYZ", upper | named},
+		{"0123456789", digit | named},
+		{"_", handle},
+		{".-", host},
+		{".-_+%$!=#", mailbox},
+		{`.,:;!?)"`, closing},
+	} {
+		for _, c := range []byte(set.members) {
+			classes[c] |= set.class
+		}
+	}
+	for c := '!'; c < utf8.RuneSelf; c++ {
+		if c != '"' && c != '<' && c != '>' {
+			classes[c] |= inLink
+		}
+	}
+	return classes
+}()
+
+func is(c byte, parts class) bool { return classes[c]&parts != 0 }

@@ -1,0 +1,84 @@
+package text
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"steradian.example/steradian/internal/bag"
+)
+
+const ellipsis = "…"
+
+// Snippet returns the start of a text on one line, without markup or control characters, in at
+// most [bag.MaxSnippet] bytes of UTF-8. It may share memory with text. It is still the writer's
+// text, with any "<" that they wrote, and must be escaped for a page.
+func Snippet(text string) string {
+	if len(text) <= bag.MaxSnippet && tidy(text) {
+		return text
+	}
+	// Only markup can make the start of the text depend on what comes much later.
+	if head := cut(strings.TrimSpace(text), 8*bag.MaxSnippet); strings.IndexByte(head, '<') < 0 {
+		text = head
+	}
+	var buffer [bag.MaxSnippet + 2*utf8.UTFMax]byte
+	line, gap := buffer[:0], false
+	for _, r := range plain(text) {
+		if r == ' ' || !shown(r) {
+			gap = len(line) > 0
+			continue
+		}
+		if gap {
+			line, gap = append(line, ' '), false
+		}
+		if line = utf8.AppendRune(line, r); len(line) > bag.MaxSnippet {
+			start := cut(string(line), bag.MaxSnippet-len(ellipsis))
+			if space := strings.LastIndexByte(start, ' '); space > len(start)-maxLetters {
+				start = start[:space]
+			}
+			return start + ellipsis
+		}
+	}
+	return string(line)
+}
+
+// tidy reports whether text is its own snippet, given that it is short enough.
+func tidy(text string) bool {
+	if text == "" || text[0] == ' ' || text[len(text)-1] == ' ' || strings.Contains(text, "  ") {
+		return false
+	}
+	for i := 0; i < len(text); {
+		x := load(text, i)
+		n := firstLane(x&highBits | below(x, ' ') | below(x^'<'*lanes, 1) | below(x^'&'*lanes, 1) | below(x^0x7F*lanes, 1))
+		if i += n; n < 8 && i < len(text) {
+			r, size := utf8.DecodeRuneInString(text[i:])
+			if size == 1 || !shown(r) {
+				return false
+			}
+			i += size
+		}
+	}
+	return true
+}
+
+// shown reports whether r is neither white space nor able to change how a terminal or a page shows
+// the text around it.
+func shown(r rune) bool {
+	switch {
+	case r < utf8.RuneSelf:
+		return r > ' ' && r != 0x7F
+	case r == utf8.RuneError, r == 0xFEFF:
+		return false
+	}
+	return !unicode.IsControl(r) && !unicode.IsSpace(r) && !unicode.Is(unicode.Bidi_Control, r)
+}
+
+// cut returns at most the first n bytes of text, without splitting a character.
+func cut(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	for least := n - utf8.UTFMax + 1; n > least && !utf8.RuneStart(text[n]); n-- {
+	}
+	return text[:n]
+}

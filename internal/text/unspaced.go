@@ -1,0 +1,125 @@
+package text
+
+import (
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/ikawaha/kagome-dict/ipa"
+	"github.com/ikawaha/kagome/v2/tokenizer"
+)
+
+// maxRun is the most bytes that a segmenter gets at once. Prose has punctuation long before.
+const maxRun = 768
+
+// ideographs adds the words of a run of Han characters and kana.
+func (s *Splitter) ideographs(run string) {
+	if s.han == 0 {
+		s.han = hanLanguage(s.text, s.tag)
+	}
+	for run != "" {
+		piece := cut(run, maxRun)
+		if run = run[len(piece):]; s.han == japanese {
+			s.japanese(piece)
+		} else {
+			s.chinese(piece)
+		}
+	}
+}
+
+// hanLanguage tells Japanese from Chinese, which borrows a kana now and then.
+func hanLanguage(text, tag string) languages {
+	if language := tagged(tag); language == japanese || language == chinese {
+		return language
+	}
+	var kana, han int
+	for _, r := range text {
+		if isKana(r) || r >= 'ｦ' && r <= 'ﾝ' {
+			kana++
+		} else if scriptOf(r) == ideograph {
+			han++
+		}
+	}
+	if 10*kana > han {
+		return japanese
+	}
+	return chinese
+}
+
+var loadJapanese = sync.OnceValue(func() *tokenizer.Tokenizer {
+	t, _ := tokenizer.New(ipa.DictShrink(), tokenizer.OmitBosEos()) // fails only without a dictionary
+	return t
+})
+
+// japanese adds the nouns of a run. Verbs and adjectives say little of the subject, and their stems
+// don't read as words.
+func (s *Splitter) japanese(run string) {
+	for _, token := range loadJapanese().Tokenize(run) {
+		w, part := token.Surface, token.POS()
+		if len(part) < 2 || part[0] != "名詞" {
+			continue
+		}
+		switch part[1] {
+		case "非自立", "代名詞", "数", "接尾", "副詞可能", "特殊": // dependent, pronoun, numeral, suffix, adverbial, special
+			continue
+		}
+		first, _ := utf8.DecodeRuneInString(w)
+		if n := utf8.RuneCountInString(w); n <= maxLetters && (n > 1 || !isKana(first)) {
+			s.add(w, 0)
+		}
+	}
+}
+
+// particles are the endings that mark a Korean noun's role, longest first.
+var particles = strings.Fields(`에서는 에서도 으로는 입니다 에서 에게 으로 까지 부터 보다 처럼 에는 에도 이다
+	은 는 이 가 을 를 의 에 와 과 도 로 만`)
+
+// korean adds a run of Hangul without its particle. After a number or a foreign word, a short run
+// is all counter and particle. A run too long for one word was written without spaces.
+func (s *Splitter) korean(run string, attached bool) {
+	const syllable, maxSyllables = len("가"), 8
+	if len(run) > maxSyllables*syllable {
+		s.clusterPairs(run)
+		return
+	}
+	for _, particle := range particles {
+		stem, ok := strings.CutSuffix(run, particle)
+		if ok && attached && len(stem) <= syllable {
+			return
+		}
+		// Too many words of two syllables end like a particle.
+		if ok && len(stem) >= 2*syllable {
+			run = stem
+			break
+		}
+	}
+	if len(run) > syllable {
+		s.add(run, 0)
+	}
+}
+
+// clusterPairs adds each two neighbouring clusters of a run in a script that has no dictionary
+// here. A cluster is a letter with the vowels and marks that cannot be parted from it.
+func (s *Splitter) clusterPairs(run string) {
+	// first and second are where the last two clusters began.
+	first, second, previous := 0, 0, rune(0)
+	add := func(end int) {
+		if w := run[first:end]; utf8.RuneCountInString(w) <= maxLetters {
+			s.add(w, 0)
+		}
+	}
+	for i, r := range run {
+		if i > 0 && !unicode.IsMark(r) && !strings.ContainsRune("ะาๅๆະາ", r) &&
+			!unicode.Is(unicode.Logical_Order_Exception, previous) && previous != 0x17D2 && previous != 0x1039 {
+			if second > 0 {
+				add(i)
+			}
+			first, second = second, i
+		}
+		previous = r
+	}
+	if utf8.RuneCountInString(run) > 1 {
+		add(len(run))
+	}
+}
