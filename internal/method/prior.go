@@ -21,10 +21,10 @@ type Prior struct {
 	// Topics are the topics' ids, in the order of everything else here.
 	Topics []int `json:"topics"`
 	// R is E[θ θᵀ] for a document's mixture θ, which Arora et al. call the topic-topic covariance.
-	// It sums to 1. Being an unbiased estimate, it may have entries a little below 0.
+	// It sums to 1, after entries that noise or blurred topics made negative are set to 0.
 	R [][]float64 `json:"r"`
 	// Alpha is the Dirichlet distribution that has R's row sums and trace, and Alpha0 its sum.
-	// They are absent if there is none.
+	// They are absent if there is none, as when no document mixes topics.
 	Alpha  []float64 `json:"alpha,omitempty"`
 	Alpha0 float64   `json:"alpha0,omitempty"`
 }
@@ -60,6 +60,7 @@ func recoverPrior(c *moment.Corpus, a mat.Matrix, topics []topic.Info) (Prior, e
 	rank := svd.Rank(1e-4) // topics that are mixtures of others would otherwise take unbounded weights
 	svd.SolveTo(&half, &pairs, rank)
 	svd.SolveTo(&r, half.T(), rank)
+	r.Apply(func(_, _ int, v float64) float64 { return max(v, 0) }, &r)
 	r.Scale(1/mat.Sum(&r), &r)
 
 	p := Prior{Version: PriorVersion}
@@ -75,9 +76,8 @@ func recoverPrior(c *moment.Corpus, a mat.Matrix, topics []topic.Info) (Prior, e
 func dirichlet(r [][]float64) (alpha []float64, sum float64) {
 	var trace float64
 	for k, row := range r {
-		alpha, trace = append(alpha, max(floats.Sum(row), 0)), trace+row[k]
+		alpha, trace = append(alpha, floats.Sum(row)), trace+row[k]
 	}
-	floats.Scale(1/floats.Sum(alpha), alpha)
 	if sum = (1 - trace) / (trace - floats.Dot(alpha, alpha)); !(sum > 0 && sum < math.MaxFloat32) {
 		return nil, 0
 	}

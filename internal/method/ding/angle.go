@@ -1,9 +1,11 @@
 package ding
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
+	"steradian.example/steradian/internal/kernel"
 	"steradian.example/steradian/internal/method/moment"
 	"steradian.example/steradian/schemas/wire"
 )
@@ -20,13 +22,14 @@ type zetaTest struct {
 	far, near [][]uint32
 }
 
-// newZetaTest takes a zeta of 0 to mean the ninth decile of the positive diagonal entries. No
-// constant would do: Ê_ii is about 1/p(topic) for a novel word, and more if the word is bursty.
+// newZetaTest takes a zeta of 0 to mean the ninth decile of Ê_ii − 1 where that is positive: how
+// much more than by chance a word meets itself. Novel words of different topics are about twice
+// that apart. No constant would do, as it grows with K and with how bursty words are.
 func newZetaTest(diagonal []float32, zeta float32, fetch func([]uint32) ([]float32, error)) *zetaTest {
 	if zeta == 0 {
-		positive := slices.DeleteFunc(slices.Sorted(slices.Values(diagonal)), func(v float32) bool { return v <= 0 })
-		if zeta = 1; len(positive) > 0 {
-			zeta = positive[len(positive)*9/10]
+		bursty := slices.DeleteFunc(slices.Sorted(slices.Values(diagonal)), func(v float32) bool { return v <= 1 })
+		if zeta = 1; len(bursty) > 0 {
+			zeta = bursty[len(bursty)*9/10] - 1
 		}
 	}
 	n := len(diagonal)
@@ -76,11 +79,11 @@ func (t *zetaTest) tally(projections []float32, wins []uint32) error {
 	columns := make([][]float32, len(projections)/n)
 	maximisers := make([]uint32, len(columns))
 	for r := range columns {
-		columns[r] = make([]float32, n)
+		columns[r] = slices.Repeat([]float32{-math.MaxFloat32}, kernel.Pad(n))
 		for w := range n {
 			columns[r][w] = projections[w*len(columns)+r]
 		}
-		maximisers[r] = uint32(max(slices.Index(columns[r], slices.Max(columns[r])), 0))
+		maximisers[r] = uint32(kernel.ArgMax(columns[r]))
 	}
 	if err := t.load(maximisers); err != nil {
 		return err
