@@ -3,20 +3,14 @@ package source
 import (
 	"bufio"
 	"cmp"
-	"compress/bzip2"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"steradian.example/steradian/schemas"
 )
@@ -52,7 +46,10 @@ type file struct {
 
 // place names the record in hand.
 func (f *file) place() string {
-	if f.line == 0 && f.window != nil {
+	switch {
+	case f.window == nil:
+		return fmt.Sprintf("%s: row %d", f.name, f.line)
+	case f.line == 0:
 		return fmt.Sprintf("%s:%d", f.name, f.window.line())
 	}
 	return fmt.Sprintf("%s:%d", f.name, f.line)
@@ -63,7 +60,10 @@ func (r *reader) readPath(ctx context.Context, f *file) (err error) {
 		return err
 	}
 	defer f.os.Close()
-	return r.read(ctx, f)
+	if info, err := f.os.Stat(); err == nil && info.IsDir() {
+		return r.readFolder(ctx, f.name)
+	}
+	return r.read(ctx, f, r.parse)
 }
 
 // patience is how many bad records may open a file before it counts as misunderstood.
@@ -71,7 +71,7 @@ const patience = 100
 
 // read reads an open file. Bad records at its start are held back until a good one comes, so that
 // a wrong format or field gives one error and not one for each line.
-func (r *reader) read(ctx context.Context, f *file) error {
+func (r *reader) read(ctx context.Context, f *file, parse func(context.Context, *file) error) error {
 	var (
 		held         []error
 		good, warned bool
@@ -101,7 +101,7 @@ func (r *reader) read(ctx context.Context, f *file) error {
 		}
 		warned = true
 	}
-	err := r.parse(ctx, f)
+	err := parse(ctx, f)
 	switch {
 	case f.err != nil:
 		return f.err
@@ -115,103 +115,59 @@ func (r *reader) read(ctx context.Context, f *file) error {
 	return nil
 }
 
+// open starts to read the file's text, and settles its format. A Parquet file isn't text, and is
+// left in the reader that open returns.
+func (r *reader) open(ctx context.Context, f *file) (format string, plain *bufio.Reader, err error) {
+	if plain, err = decompress(ctx, interruptible(ctx, f.os)); err != nil {
+		return "", nil, err
+	}
+	if format = r.Format; format == "parquet" || format == "auto" && (extension(f.name) == ".parquet" || startsWith(plain, "PAR1\x15")) {
+		return "parquet", plain, nil
+	}
+	f.window = newWindow(r.text(plain))
+	if isRegular(f.os) {
+		f.window.peek(sniffSize / 2)
+	}
+	f.window.findNewline()
+	if format == "auto" {
+		format, err = detect(f)
+	}
+	return format, plain, err
+}
+
 func (r *reader) parse(ctx context.Context, f *file) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	plain, err := decompress(ctx, interruptible(ctx, f.os))
+	format, plain, err := r.open(ctx, f)
 	if err != nil {
 		return err
 	}
-	f.window = newWindow(r.text(plain))
-	format := r.Format
-	head := f.window.head()
-	if format == "auto" {
-		format = "lines"
-		if looksLikeJSON(head, false) {
-			format = "json"
-		}
-	}
 	switch format {
+	case "parquet":
+		return f.readParquet(ctx, plain)
 	case "json", "jsonl":
 		f.readJSON(f.window)
-	case "lines":
-		f.eachLine(f.window, func(line string) {
-			if strings.TrimSpace(line) != "" {
-				f.emitText(line)
-			}
-		})
-	case "tokens":
-		f.eachLine(f.window, func(line string) {
-			f.doc.Tokens = true
-			f.emitText(line)
-		})
-	default:
-		err = errors.ErrUnsupported
+	case "csv", "tsv":
+		err = f.readTable()
+	case "lines", "tokens":
+		f.readLines(format == "tokens")
+	case "text", "html":
+		err = f.readWhole(format == "html")
+	case "feed":
+		err = f.readFeed(r.Encoding != "")
+	case "uci", "ldac", "mm":
+		err = r.readCounts(ctx, f, format)
 	}
 	return cmp.Or(f.window.failure(), err)
 }
 
-func (w *window) head() string { return w.peek(2) }
-
-// text gives a stream's characters in UTF-8.
-func (r *reader) text(in io.Reader) io.Reader {
-	return transform.NewReader(in, unicode.BOMOverride(r.encoding.NewDecoder()))
-}
-
-// interruptible gives a reader that fails once ctx ends, even while it waits on a pipe.
-func interruptible(ctx context.Context, f *os.File) io.Reader {
-	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-		return contextReader{ctx, f}
-	}
-	r, w := io.Pipe()
-	context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
-	go func() {
-		_, err := io.Copy(w, f)
-		w.CloseWithError(err)
-	}()
-	return r
-}
-
-type contextReader struct {
-	ctx context.Context
-	r   io.Reader
-}
-
-func (c contextReader) Read(p []byte) (int, error) {
-	if err := c.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return c.r.Read(p)
-}
-
-// decompress undoes gzip, zstd or bzip2, which it knows by their first bytes.
-func decompress(ctx context.Context, in io.Reader) (*bufio.Reader, error) {
-	const size = 64 << 10
-	b := bufio.NewReaderSize(in, size)
-	var err error
-	switch {
-	case startsWith(b, "\x1f\x8b"):
-		in, err = gzip.NewReader(b)
-	case startsWith(b, "\x28\xb5\x2f\xfd") || startsWith(b, "\x50\x2a\x4d\x18"):
-		// Reddit's archives need the 2 GiB window of zstd --long=31.
-		in, err = zstd.NewReader(b, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(1<<31))
-	case startsWith(b, "BZh"):
-		if magic, _ := b.Peek(10); !strings.HasSuffix(string(magic), "1AY&SY") {
-			return b, nil
+// readLines reads a document from each line. A blank line is one only among tokens, where
+// documents are matched to their labels by position.
+func (f *file) readLines(tokens bool) {
+	f.eachLine(f.window, func(line string) {
+		if tokens || strings.Trim(line, " \t\r\x1a") != "" {
+			f.doc.Tokens = tokens
+			f.emitText(line)
 		}
-		in = bzip2.NewReader(b)
-	default:
-		return b, nil
-	}
-	return bufio.NewReaderSize(contextReader{ctx, in}, size), err
-}
-
-// startsWith waits for no more bytes than it takes to tell.
-func startsWith(b *bufio.Reader, magic string) bool {
-	for n := 1; n <= len(magic); n++ {
-		if start, _ := b.Peek(n); string(start) != magic[:n] {
-			return false
-		}
-	}
-	return true
+	})
 }

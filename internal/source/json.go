@@ -50,7 +50,7 @@ func (d *decoder) list(array string, page *tweetPage) {
 // isList reports whether the member is where an API or an export usually puts its records.
 func isList(m member) bool {
 	switch m.key {
-	case "documents", "data", "statuses", "results", "items", "tweets", "posts", "feed", "articles", "records", "rows", "entries", "messages", "docs":
+	case "documents", "data", "statuses", "results", "items", "tweets", "posts", "feed", "articles", "records", "rows", "entries", "messages", "docs", "children":
 		return isArray(m.value)
 	}
 	return false
@@ -61,7 +61,7 @@ func (d *decoder) object(raw string, o object, page *tweetPage) {
 	if d.fields.Text != "" {
 		if text, found := d.named(raw, o, d.fields.Text); found {
 			d.record(raw, o, text)
-		} else if !d.wrapper(o) {
+		} else if !d.wrapper(o, false) {
 			d.finish(errNoField("field", d.fields.Text, "--text-field", o.keys()))
 		}
 		return
@@ -76,30 +76,38 @@ func (d *decoder) object(raw string, o object, page *tweetPage) {
 // record reads an object by the names of its fields. Text is the value of Fields.Text.
 func (d *decoder) record(raw string, o object, text string) {
 	var (
-		r     record
-		ranks [roleCount]uint8
-		plain bool // the time is in the field that schemas.Document has for it
+		r       record
+		ranks   [roleCount]uint8
+		timeKey string
 	)
 	for _, m := range o {
 		switch role, rank := roleOf(m.key); {
 		case role == roleNone:
 			d.flag(m)
 		case (role == roleText || role == roleTitle) && !isText(m.value):
-		case ranks[role] == 0 || rank > ranks[role] && m.value != "null" || r[role] == "":
-			r[role], ranks[role] = d.text(m.value), rank
-			plain = role == roleTime && m.key == "time" || plain && role != roleTime
+		case r[role] != "" && (rank <= ranks[role] || m.value == "null" || m.value == `""`):
+		case isObject(m.value):
+			r[role], ranks[role] = d.at(m.value, "screen_name", "username", "name", "$oid", "$date"), rank
+		default:
+			if r[role], ranks[role] = d.text(m.value), rank; role == roleTime {
+				timeKey = m.key
+			}
 		}
 	}
-	switch {
+	switch hasText := ranks[roleText] > 0 || ranks[roleTitle] > 0; {
 	case d.fields.Text != "":
 		r[roleText], r[roleTitle] = text, ""
-	case ranks[roleText] < 3 && d.wrapper(o): // a list's own title or description is no document
+	case ranks[roleText] < 3 && d.wrapper(o, hasText): // a list's own title or description is no document
 		return
-	case ranks[roleText] == 0 && ranks[roleTitle] == 0 && !d.doc.Deleted:
+	case !hasText && o.has("text"):
+		d.finish(fmt.Errorf("the text is %.20s, which is not a string", o.get("text")))
+		return
+	case !hasText && !d.doc.Deleted:
 		d.finish(errNoField("field", "", "--text-field", o.keys()))
 		return
 	}
-	d.emitNamed(&r, raw, o, plain && d.warn == nil)
+	// A sender that uses the field of schemas.Document means a time, and has no log to be warned in.
+	d.emitNamed(&r, raw, o, timeKey == "time" && d.warn == nil)
 }
 
 // isText reports whether a value is a string, null for none, or a list of paragraphs.
@@ -142,13 +150,14 @@ func (d *decoder) emitNamed(r *record, raw string, o object, sureOfTime bool) {
 }
 
 // wrapper reads the list in an object such as a schemas.Batch, and reports whether there was one.
-func (d *decoder) wrapper(o object) bool {
+// In an object that could be a document itself, only a list of objects counts.
+func (d *decoder) wrapper(o object, hasText bool) bool {
 	if err := checkSchema(o); err != nil {
 		d.finish(err)
 		return true
 	}
 	for _, m := range o {
-		if !isList(m) {
+		if !isList(m) || hasText && !isObject(m.value[skipSpace(m.value, 1):]) {
 			continue
 		}
 		d.finish(nil)

@@ -75,23 +75,10 @@ func (d *decoder) readValue(w *window) (err error) {
 			return err
 		case len(rest) > maxRecord && w.r != nil:
 			return errLongRecord
-		case !extend(w):
+		case !w.extend("}\n"):
 			return err
 		}
 	}
-}
-
-// extend waits until an unfinished record is worth scanning again. To scan after every read would
-// take time quadratic in its length, so a long one must first double, or seem to have ended.
-func extend(w *window) bool {
-	had := len(w.rest())
-	for w.fill() {
-		rest := w.rest()
-		if len(rest) < 16<<10 || len(rest) >= min(2*had, maxRecord+1) || strings.HasSuffix(rest, "}\n") || strings.HasSuffix(rest, "}\r\n") {
-			break
-		}
-	}
-	return len(w.rest()) > had
 }
 
 // resume moves to the next line that opens an object after exactly indent spaces or tabs.
@@ -130,7 +117,7 @@ func skipWrapper(w *window) {
 			w.pos += end
 			return
 		}
-		if !errors.Is(err, errCutShort) || len(w.rest()) > maxRecord || !extend(w) {
+		if !errors.Is(err, errCutShort) || len(w.rest()) > maxRecord || !w.extend("}\n") {
 			resume(w, 0)
 			return
 		}

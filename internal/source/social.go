@@ -1,6 +1,7 @@
 package source
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -65,6 +66,14 @@ const (
 
 func (o object) hasText() bool { return isString(o.get("text")) || isString(o.get("full_text")) }
 
+// hasProse reports whether the object has a text of its own, under any of the usual names.
+func (o object) hasProse() bool {
+	return slices.ContainsFunc(o, func(m member) bool {
+		role, rank := roleOf(m.key)
+		return role == roleText && rank > 2 && isString(m.value)
+	})
+}
+
 func (d *decoder) deletion(source, id string) record {
 	d.doc.Deleted = true
 	return record{roleSource: source, roleID: id}
@@ -75,7 +84,7 @@ func (d *decoder) envelope(o object) bool {
 	for _, m := range o {
 		switch m.key {
 		case "data":
-			if o.hasText() || !isObject(m.value) && !isArray(m.value) {
+			if o.hasProse() || !isObject(m.value) && !isArray(m.value) {
 				continue
 			}
 			var page *tweetPage
@@ -89,8 +98,13 @@ func (d *decoder) envelope(o object) bool {
 				d.list(m.value, page)
 				return true
 			}
+		case "version":
+			if isJSONFeed(o) {
+				d.jsonFeed(o)
+				return true
+			}
 		case "tweet", "post": // Twitter's archives, and Bluesky's feeds
-			if isObject(m.value) && !o.hasText() {
+			if isObject(m.value) && !o.hasProse() {
 				d.value(m.value, nil)
 				return true
 			}

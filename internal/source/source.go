@@ -78,7 +78,7 @@ func Read(ctx context.Context, path string, o Options, yield func(*schemas.Docum
 		return err
 	}
 	if path == "-" {
-		return r.read(ctx, &file{name: "standard input", os: os.Stdin})
+		return r.read(ctx, &file{name: "standard input", os: os.Stdin}, r.parse)
 	}
 	return r.readPath(ctx, &file{name: path})
 }

@@ -30,7 +30,7 @@ type window struct {
 }
 
 func newWindow(r io.Reader) *window {
-	return &window{r: r, buf: make([]byte, 0, 64<<10), newline: '\n'}
+	return &window{r: r, buf: make([]byte, 0, sniffSize), newline: '\n'}
 }
 
 // view gives b as a string without copying it. The string is valid until b changes.
@@ -63,6 +63,31 @@ func (w *window) peek(n int) string {
 	for len(w.rest()) < n && w.fill() {
 	}
 	return w.rest()
+}
+
+// extend waits until an unfinished record is worth scanning again, and reports whether it grew.
+// To scan after every read would take time quadratic in its length, so a long record must first
+// double, unless the input pauses just after what may be its ending.
+func (w *window) extend(ending string) bool {
+	had := len(w.rest())
+	for w.fill() {
+		rest := w.rest()
+		if len(rest) < 16<<10 || len(rest) >= min(2*had, maxRecord+1) || len(rest) < 1<<20 && strings.HasSuffix(rest, ending) {
+			break
+		}
+	}
+	return len(w.rest()) > had
+}
+
+// findNewline waits for the first line to end, and notes if lines end in a lone carriage return,
+// as some spreadsheets still save them.
+func (w *window) findNewline() {
+	for !strings.Contains(w.rest(), "\n") && len(w.rest()) < sniffSize && w.fill() {
+	}
+	rest := w.rest()
+	if strings.Count(rest, "\r") > 2*strings.Count(rest, "\n")+1 && !strings.Contains(rest, "\r\n") {
+		w.newline = '\r'
+	}
 }
 
 // failure is the error that ended the stream early, if one did.

@@ -1,0 +1,94 @@
+package source
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// sniffSize is how much of a file is looked at to tell its format.
+const sniffSize = 64 << 10
+
+var errBinary = errors.New("not a text file: save it as CSV, JSON or text, or if it is UTF-16 add --encoding utf-16le")
+
+// uncompressedName is the name without the ending that compression added.
+func uncompressedName(name string) string {
+	if ext := filepath.Ext(name); slices.Contains([]string{".gz", ".zst", ".zstd", ".bz2"}, strings.ToLower(ext)) {
+		return strings.TrimSuffix(name, ext)
+	}
+	return name
+}
+
+func extension(name string) string { return strings.ToLower(filepath.Ext(uncompressedName(name))) }
+
+// detect tells a file's format from its name or, failing that, from the lines that have arrived.
+func detect(f *file) (string, error) {
+	head := f.window.rest()
+	if strings.Contains(head[:min(len(head), 512)], "\x00") || hasPrefix(head, "%PDF-", "PK\x03\x04") {
+		return "", errBinary
+	}
+	switch extension(f.name) {
+	case ".json", ".jsonl", ".ndjson":
+		return "json", nil
+	case ".csv", ".tsv", ".tab":
+		return "csv", nil
+	case ".html", ".htm", ".xhtml":
+		return "html", nil
+	case ".xml", ".rss", ".atom", ".rdf":
+		return "feed", nil
+	case ".mtx":
+		return "mm", nil
+	case ".ldac", ".lda-c":
+		return "ldac", nil
+	}
+	start := strings.TrimSpace(strings.ToLower(head[:min(len(head), 1024)]))
+	lines := strings.SplitN(head, string(f.window.newline), 5)
+	switch {
+	case looksLikeJSON(head, f.window.err != nil) || f.window.err == nil && strings.TrimSpace(head) == "[":
+		return "json", nil
+	case hasPrefix(start, "<!doctype html", "<html") || hasPrefix(start, "<?xml", "<!--") && strings.Contains(start, "<html"):
+		return "html", nil
+	case hasPrefix(start, "<?xml", "<rss", "<feed", "<rdf:rdf"):
+		return "feed", nil
+	case hasPrefix(start, "%%matrixmarket"):
+		return "mm", nil
+	case len(lines) > 3 && slices.Equal(numbersIn(lines[:4]), []int{1, 1, 1, 3}):
+		return "uci", nil
+	case looksLikeLDAC(lines):
+		return "ldac", nil
+	case f.looksLikeTable():
+		return "csv", nil
+	case f.member != "":
+		return "text", nil
+	}
+	return "lines", nil
+}
+
+func hasPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+
+// numbersIn counts the whole numbers on each line, up to the first line that has anything else.
+func numbersIn(lines []string) (counts []int) {
+	for _, line := range lines {
+		if strings.Trim(line, "0123456789 \t\r") != "" {
+			break
+		}
+		counts = append(counts, len(strings.Fields(line)))
+	}
+	return counts
+}
+
+// looksLikeLDAC reports whether the first line that isn't an empty document is like "2 7:1 9:3".
+func looksLikeLDAC(lines []string) bool {
+	for _, line := range lines {
+		if line = strings.TrimSpace(line); line != "0" {
+			size, pairs, _ := strings.Cut(line, " ")
+			return isDigits(size) && strings.Contains(pairs, ":") && strings.Trim(pairs, "0123456789:. ") == ""
+		}
+	}
+	return false
+}
