@@ -122,7 +122,8 @@ const (
 	TileColumns = 32
 )
 
-// Product sets c to a×b, where a is TileRows×depth and b is depth×n, for n a multiple of TileColumns.
+// Product sets c to a×b, where a is TileRows×depth and b is depth×n. b is stored as panels of
+// TileColumns columns, one after another, so that it is read straight through.
 func Product(c, a, b []float32) {
 	depth, n := len(a)/TileRows, len(c)/TileRows
 	check(depth > 0 && n > 0 && n%TileColumns == 0 && len(c) == n*TileRows && len(b) >= depth*n)
@@ -149,4 +150,14 @@ func check(ok bool) {
 	if !ok {
 		panic("kernel: arguments of the wrong shape")
 	}
+}
+
+// Extend adds n zeros to a table. Unlike append it doubles at any size, and keeps the alignment.
+func Extend[S ~[]T, T float32 | int32](table S, n int) S {
+	size := len(table) + n
+	if size > cap(table) {
+		table = append(Table[T](2 * size)[:0], table...)
+	}
+	clear(table[len(table):size])
+	return table[:size]
 }

@@ -384,8 +384,14 @@ tile:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   b_base+48(FP), R9
-	ADDQ   R8, R9
+	MOVQ   R8, R9
+	MOVQ   R8, R10
+	ANDQ   $-128, R9
+	ANDQ   $+127, R10
+	IMULQ  AX, R9
+	ADDQ   R10, R9
+	MOVQ   b_base+48(FP), R10
+	ADDQ   R10, R9
 	XORQ   R10, R10
 	JMP    depth_test
 
@@ -404,7 +410,7 @@ depth:
 	VBROADCASTSS (DI)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         CX, R9
+	ADDQ         $0x00000080, R9
 	ADDQ         $0x00000001, R10
 
 depth_test:
@@ -723,8 +729,14 @@ tile:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   b_base+48(FP), R9
-	ADDQ   R8, R9
+	MOVQ   R8, R9
+	MOVQ   R8, R10
+	ANDQ   $-128, R9
+	ANDQ   $+127, R10
+	IMULQ  AX, R9
+	ADDQ   R10, R9
+	MOVQ   b_base+48(FP), R10
+	ADDQ   R10, R9
 	XORQ   R10, R10
 	JMP    depth_test
 
@@ -743,7 +755,7 @@ depth:
 	VBROADCASTSS (DI)(R10*4), Z10
 	VFMADD231PS  Z8, Z10, Z6
 	VFMADD231PS  Z9, Z10, Z7
-	ADDQ         CX, R9
+	ADDQ         $0x00000080, R9
 	ADDQ         $0x00000001, R10
 
 depth_test:

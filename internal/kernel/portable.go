@@ -65,14 +65,16 @@ func scatterGo(table []int32, rows []uint32, weights, from []float32, stride, st
 func productGo(c, a, b []float32, depth int) {
 	n := len(c) / TileRows
 	clear(c)
-	c0, c1, c2, c3 := c[:n], c[n:][:n], c[2*n:][:n], c[3*n:][:n]
-	for d := range depth {
-		a0, a1, a2, a3 := a[d], a[depth+d], a[2*depth+d], a[3*depth+d]
-		for j, v := range b[d*n:][:n] {
-			c0[j] += a0 * v
-			c1[j] += a1 * v
-			c2[j] += a2 * v
-			c3[j] += a3 * v
+	for j := 0; j < n; j += TileColumns {
+		c0, c1, c2, c3 := c[j:][:TileColumns], c[n+j:][:TileColumns], c[2*n+j:][:TileColumns], c[3*n+j:][:TileColumns]
+		for d := range depth {
+			a0, a1, a2, a3 := a[d], a[depth+d], a[2*depth+d], a[3*depth+d]
+			for i, v := range b[j*depth+d*TileColumns:][:TileColumns] {
+				c0[i] += a0 * v
+				c1[i] += a1 * v
+				c2[i] += a2 * v
+				c3[i] += a3 * v
+			}
 		}
 	}
 }

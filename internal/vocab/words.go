@@ -2,29 +2,49 @@ package vocab
 
 import "steradian.example/steradian/internal/packed"
 
-// Words is a list of distinct words. The zero value is empty. It is not safe for concurrent use.
-type Words struct {
-	Hashes    packed.Slice[uint64]
-	Spellings packed.Strings
+// List is distinct hashes, in the order they came. The zero value is empty. It is not safe for
+// concurrent use.
+type List struct {
+	Hashes packed.Slice[uint64]
 
 	index Index
 }
 
 // Len is the number of words.
-func (v *Words) Len() int { return len(v.Hashes) }
+func (l *List) Len() int { return len(l.Hashes) }
 
 // Find returns the place of the word with that hash.
-func (v *Words) Find(hash uint64) (w int, ok bool) { return v.index.Find(v.Hashes, hash) }
+func (l *List) Find(hash uint64) (w int, ok bool) { return l.index.Find(l.Hashes, hash) }
 
-// Add returns the word's place, appending it if it is new.
-func (v *Words) Add(hash uint64, spelling string) int {
-	w, ok := v.Find(hash)
-	if !ok {
-		w, v.Hashes = len(v.Hashes), append(v.Hashes, hash)
-		v.Spellings.Append(spelling)
+// Place returns the word's place, and whether it had to be appended.
+func (l *List) Place(hash uint64) (w int, added bool) {
+	if w, ok := l.Find(hash); ok {
+		return w, false
 	}
-	return w
+	l.Hashes = append(l.Hashes, hash)
+	return len(l.Hashes) - 1, true
 }
 
-// Take is [Words.Add] for word w of another list.
-func (v *Words) Take(from *Words, w int) int { return v.Add(from.Hashes[w], from.Spellings.At(w)) }
+// Words is a [List] with spellings.
+type Words struct {
+	List
+	Spellings packed.Strings
+}
+
+// Add is [List.Place] for a word and its spelling, which it copies.
+func (v *Words) Add(hash uint64, spelling string) (w int, added bool) {
+	if w, added = v.Place(hash); added {
+		v.Spellings.Append(spelling)
+	}
+	return w, added
+}
+
+// Pick returns the words at the given places, in that order.
+func (v *Words) Pick(places []uint32) Words {
+	picked := Words{List: List{Hashes: Pick(v.Hashes, places)}}
+	picked.Spellings.Ends = make([]uint32, 0, len(places))
+	for _, w := range places {
+		picked.Spellings.Append(v.Spellings.At(int(w)))
+	}
+	return picked
+}

@@ -15,6 +15,7 @@ const (
 	lcgShift      = 64 - 12
 	tiny          = 1e-30
 	tileRows      = 4
+	panel         = 32 * 4 // bytes
 )
 
 // lookAhead is how many tokens early a word's row is asked for.
@@ -183,8 +184,14 @@ func (s isa) product() {
 		for r := range sums {
 			sums[r] = [2]VecVirtual{s.zero(), s.zero()}
 		}
-		b := base("b")
-		ADDQ(column, b)
+		b, within := GP64(), GP64()
+		MOVQ(column, b)
+		MOVQ(column, within)
+		ANDQ(I8(-panel), b)
+		ANDQ(I8(panel-1), within)
+		IMULQ(depth, b)
+		ADDQ(within, b)
+		ADDQ(base("b"), b)
 		loop("depth", depth, 1, func(d Register) {
 			left, right := s.vec(), s.vec()
 			VMOVUPS(Mem{Base: b}, left)
@@ -195,7 +202,7 @@ func (s isa) product() {
 				VFMADD231PS(left, v, sum[0])
 				VFMADD231PS(right, v, sum[1])
 			}
-			ADDQ(stride, b)
+			ADDQ(U32(panel), b)
 		})
 		c := base("c")
 		for _, sum := range sums {

@@ -1,0 +1,170 @@
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+var strides = []int{16, 64, 112, 528}
+
+func floats(r *rand.Rand, n int, low float32) []float32 {
+	v := Table[float32](n)
+	for i := range v {
+		v[i] = low + r.Float32()
+	}
+	return v
+}
+
+func below[T uint16 | uint32](r *rand.Rand, n, limit int) []T {
+	v := make([]T, n)
+	for i := range v {
+		v[i] = T(r.IntN(limit))
+	}
+	return v
+}
+
+func noise(r *rand.Rand, stride int) []float32 {
+	v := make([]float32, NoiseOffsets+stride)
+	for i := range v {
+		v[i] = float32(1 / r.ExpFloat64())
+	}
+	return v
+}
+
+// agree runs f on the same random input in each set, and compares it with the portable one.
+func agree[T float32 | int32 | uint16 | int](t *testing.T, tolerance float64, f func(r *rand.Rand, stride int) []T) {
+	t.Helper()
+	defer func(s set) { active = s }(active)
+	for _, stride := range strides {
+		run := func(s set) []T {
+			active = s
+			return f(rand.New(rand.NewPCG(1, uint64(stride))), stride)
+		}
+		want := run(portable)
+		for _, s := range supported() {
+			for i, got := range run(s) {
+				if !(math.Abs(float64(got)-float64(want[i])) <= tolerance*math.Abs(float64(want[i]))) {
+					t.Fatalf("%s, stride %d: value %d is %v, want %v", s.name, stride, i, got, want[i])
+				}
+			}
+		}
+	}
+}
+
+func TestDrawAgrees(t *testing.T) {
+	agree(t, 0, func(r *rand.Rand, stride int) []uint16 {
+		out := make([]uint16, 999)
+		tokens := Tokens{below[uint32](r, 999, 50), below[uint16](r, 999, 9), below[uint16](r, 999, stride)}
+		tokens.Topics[3] = MaxTopics - 1
+		Draw(out, tokens, floats(r, 50*stride, 1), floats(r, 9*stride, 1), floats(r, stride, 0), noise(r, stride), 7)
+		return out
+	})
+}
+
+func TestDrawFollowsTheWeights(t *testing.T) {
+	const n = 40000
+	r := rand.New(rand.NewPCG(1, 2))
+	word, doc, scale := make([]float32, Lanes), make([]float32, Lanes), make([]float32, Lanes)
+	copy(word, []float32{3, 1, 4, 9})
+	copy(doc, []float32{2, 3, 0.5, 9})
+	copy(scale, []float32{0.5, 1, 3, 0})
+	var got [Lanes]float64
+	for range n / 400 {
+		out := make([]uint16, 400)
+		Draw(out, Tokens{make([]uint32, 400), make([]uint16, 400), make([]uint16, 400)}, word, doc, scale, noise(r, Lanes), r.Uint64())
+		for _, k := range out {
+			got[k] += 1.0 / n
+		}
+	}
+	for k, want := range [Lanes]float64{0.1, 0.3, 0.6} {
+		if math.Abs(got[k]-want) > 0.05*want {
+			t.Errorf("topic %d was drawn %.3f of the time, want %.3f", k, got[k], want)
+		}
+	}
+}
+
+func TestRefineAgrees(t *testing.T) {
+	agree(t, 1e-4, func(r *rand.Rand, stride int) []float32 {
+		next, shares, table := floats(r, stride, 0), floats(r, 21*stride, 0), floats(r, 9*stride, 0)
+		clear(table[:stride]) // a word that no topic has
+		Refine(next, floats(r, stride, 2), shares, table, below[uint32](r, 21, 9), floats(r, 21, 1))
+		return slices.Concat(next, shares)
+	})
+}
+
+func TestAddSignsAgrees(t *testing.T) {
+	agree(t, 0, func(r *rand.Rand, stride int) []float32 {
+		sum := floats(r, 4*stride, 0)
+		AddSigns(sum, below[uint32](r, 9*stride/8, 1<<32), below[uint32](r, 21, 9), below[uint32](r, 21, 1000))
+		return sum
+	})
+}
+
+func TestScatterAgrees(t *testing.T) {
+	agree(t, 0, func(r *rand.Rand, stride int) []int32 {
+		table := Table[int32](9 * stride)
+		for _, step := range []int{0, stride} {
+			Scatter(table, stride, below[uint32](r, 21, 9), floats(r, 21, 200), floats(r, 21*stride, -0.5), step)
+		}
+		Scatter(table, stride, []uint32{0}, []float32{2.5}, slices.Repeat([]float32{1}, stride), 0) // a tie
+		return table
+	})
+}
+
+func TestProductAgrees(t *testing.T) {
+	agree(t, 1e-4, func(r *rand.Rand, stride int) []float32 {
+		c := floats(r, TileRows*2*stride, 0)
+		Product(c, floats(r, TileRows*13, 0), floats(r, 13*2*stride, 0))
+		return c
+	})
+}
+
+func TestArgMaxAgrees(t *testing.T) {
+	agree(t, 0, func(r *rand.Rand, stride int) (places []int) {
+		v := floats(r, stride, -2)
+		for range 50 {
+			v[r.IntN(stride)] = slices.Max(v) + float32(r.IntN(2))
+			places = append(places, ArgMax(v))
+		}
+		return places
+	})
+}
+
+func TestRowOutsideTheTablePanics(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("no panic")
+		}
+	}()
+	Scatter(make([]int32, Lanes), Lanes, []uint32{1}, []float32{1}, make([]float32, Lanes), 0)
+}
+
+func BenchmarkKernels(b *testing.B) {
+	defer func(s set) { active = s }(active)
+	const n, words, stride = 1024, 2048, 64
+	r := rand.New(rand.NewPCG(1, 2))
+	tokens := Tokens{below[uint32](r, n, words), below[uint16](r, n, 64), below[uint16](r, n, stride)}
+	table, mix, race, out := floats(r, words*stride, 1), floats(r, stride, 2), noise(r, stride), make([]uint16, n)
+	next, shares, weights, y := floats(r, stride, 0), floats(r, n*stride, 0), floats(r, n, 0), floats(r, 256, 0)
+	signs, sums := below[uint32](r, words*8, 1<<32), Table[int32](words*256)
+	for _, s := range supported() {
+		active = s
+		for name, f := range map[string]func(){
+			"Draw":     func() { Draw(out, tokens, table, table, mix, race, 1) },
+			"Refine":   func() { Refine(next, mix, shares, table, tokens.Words, weights) },
+			"AddSigns": func() { AddSigns(y, signs, tokens.Words, tokens.Words) },
+			"Scatter":  func() { Scatter(sums, 256, tokens.Words, weights, y, 0) },
+			"Product":  func() { Product(shares[:TileRows*n], table[:TileRows*stride], table) },
+		} {
+			b.Run(fmt.Sprint(name, "/", s.name), func(b *testing.B) {
+				for b.Loop() {
+					f()
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/item")
+			})
+		}
+	}
+}
