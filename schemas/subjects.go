@@ -58,8 +58,11 @@ func (p Pipeline) Subject(c Channel) string { return "steradian." + string(p) + 
 // JSONSubject is where an output channel's messages are repeated as JSON.
 func (p Pipeline) JSONSubject(c Channel) string { return p.Subject("json." + c) }
 
-// BatchSubject is the subject of ChannelDocs on which HeaderCount is read. It names no source.
-func (p Pipeline) BatchSubject() string { return p.Subject(ChannelDocs) + "._batch" }
+// BatchToken ends the subject of ChannelDocs on which HeaderCount is read. It names no source.
+const BatchToken = "_batch"
+
+// BatchSubject is where a [Batch] is best published.
+func (p Pipeline) BatchSubject() string { return p.Subject(ChannelDocs + "." + BatchToken) }
 
 // Stream is the name of the JetStream stream that keeps the channel.
 func (p Pipeline) Stream(c Channel) string { return "steradian_" + string(p) + "_" + string(c) }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"steradian.example/steradian/schemas/wire"
@@ -19,6 +20,10 @@ type Shelf struct {
 	// Inline is the size up to which a parcel holds its value itself.
 	Inline int
 }
+
+// MessageSize is the most data to put in one message. It leaves room for headers and for the
+// message around an inline parcel, which count towards the server's limit.
+func MessageSize(conn *nats.Conn) int { return int(min(conn.MaxPayload(), 1<<20)) * 15 / 16 }
 
 // Put seals a value and stores it under a subject of the shelf.
 func Put[V any](ctx context.Context, s Shelf, subject string, value *V) (wire.Parcel, error) {
@@ -41,8 +46,7 @@ func Get[V any](ctx context.Context, s Shelf, p wire.Parcel) (*V, error) {
 // Store is [Put] for a value that is already sealed.
 func (s Shelf) Store(ctx context.Context, subject string, data []byte) (wire.Parcel, error) {
 	p := wire.Parcel{Size: len(data), Digest: wire.Digest(data)}
-	// Headers, and the message around an inline parcel, count towards the server's limit.
-	chunk := int(min(s.JS.Conn().MaxPayload(), 1<<20)) * 15 / 16
+	chunk := MessageSize(s.JS.Conn())
 	if len(data) <= min(s.Inline, chunk) {
 		p.Inline = data
 		return p, nil

@@ -12,7 +12,7 @@
 //	cuts                              Cut        on disk, back to the oldest checkpoint
 //	commits.<version>                 Commit     on disk
 //	state.<version>.<part>            parcels    on disk: what a Commit names
-//	lease                             Lease      in memory, expires
+//	lease.<role>                      Lease      in memory, expires
 //	jobs.<ingest|shard|regress>       Job        in memory, a work queue
 //	work.<term>.span.notes            Note       in memory
 //	work.<term>.span.plans.<v>.<n>    Plan       in memory, for shard n in the span of version v
