@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // sniffSize is how much of a file is looked at to tell its format.
@@ -25,7 +26,7 @@ func extension(name string) string { return strings.ToLower(filepath.Ext(uncompr
 // detect tells a file's format from its name or, failing that, from the lines that have arrived.
 func detect(f *file) (string, error) {
 	head := f.window.rest()
-	if strings.Contains(head[:min(len(head), 512)], "\x00") || hasPrefix(head, "%PDF-", "PK\x03\x04") {
+	if looksBinary(head) {
 		return "", errBinary
 	}
 	switch extension(f.name) {
@@ -63,6 +64,13 @@ func detect(f *file) (string, error) {
 		return "text", nil
 	}
 	return "lines", nil
+}
+
+// looksBinary tells a picture, a workbook or bare UTF-16 from text, even text with a stray NUL.
+func looksBinary(s string) bool {
+	s = s[:min(len(s), 512)]
+	nuls := strings.Count(s, "\x00")
+	return nuls > 0 && (4*nuls > len(s) || len(s)-len(strings.ToValidUTF8(s, "")) >= utf8.UTFMax) || hasPrefix(s, "%PDF-", "PK\x03\x04")
 }
 
 func hasPrefix(s string, prefixes ...string) bool {

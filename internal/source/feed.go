@@ -21,13 +21,9 @@ import (
 // ReadFeed is Read for a stream of RSS, Atom or JSON Feed, which errors call by name.
 func ReadFeed(ctx context.Context, name string, in io.Reader, yield func(*schemas.Document) error, bad func(error)) error {
 	r := reader{Options: Options{Log: slog.New(slog.DiscardHandler)}, encoding: encoding.Nop, yield: yield, bad: bad}
-	return r.read(ctx, &file{name: name}, func(ctx context.Context, f *file) error {
-		plain, err := decompress(ctx, in)
-		if err != nil {
-			return err
-		}
-		f.window = newWindow(r.text(plain))
-		err = f.readFeed(false)
+	return r.read(ctx, &file{name: name}, func(_ context.Context, f *file) error {
+		f.window = newWindow(r.text(in))
+		err := f.readFeed(false)
 		return cmp.Or(f.window.failure(), err)
 	})
 }

@@ -165,7 +165,7 @@ func (r *reader) parse(ctx context.Context, f *file) error {
 // documents are matched to their labels by position.
 func (f *file) readLines(tokens bool) {
 	f.eachLine(f.window, func(line string) {
-		if tokens || strings.Trim(line, " \t\r\x1a") != "" {
+		if line = strings.TrimSpace(line); tokens || line != "" && line != endOfFile {
 			f.doc.Tokens = tokens
 			f.emitText(line)
 		}

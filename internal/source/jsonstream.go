@@ -23,12 +23,15 @@ func (d *decoder) readJSON(w *window) {
 			return
 		}
 		switch c := rest[0]; {
-		case c == '\n':
+		case c == w.newline:
 			w.pos, indent = w.pos+1, 0
 		case c == ' ' || c == '\t':
 			w.pos, indent = w.pos+1, indent+1
-		case c == '\r' || c == ',' || c == 0x1e || c == 0x1a: // 0x1e is RFC 7464's separator, 0x1a DOS's end of file
+		case isSpace(c) || c == ',' || c == 0x1e || c == endOfFile[0]: // 0x1e is RFC 7464's separator
 			w.pos++
+		case c == '#' || c == '`' || c == '/' && strings.HasPrefix(w.peek(2), "//"): // a comment, or a Markdown fence
+			w.skipPast(string(w.newline))
+			indent = 0
 		case c == 0xef && strings.HasPrefix(w.peek(len(byteOrderMark)), byteOrderMark): // files joined by cat
 			w.pos += len(byteOrderMark)
 		case c == '[' && !inArray:
@@ -54,7 +57,10 @@ func (d *decoder) readJSON(w *window) {
 	}
 }
 
-const byteOrderMark = "\ufeff"
+const (
+	byteOrderMark = "\ufeff"
+	endOfFile     = "\x1a" // as DOS programs mark it
+)
 
 // readValue reads the value at the start of the window, or fails without moving.
 func (d *decoder) readValue(w *window) (err error) {
@@ -83,7 +89,7 @@ func (d *decoder) readValue(w *window) (err error) {
 
 // resume moves to the next line that opens an object after exactly indent spaces or tabs.
 func resume(w *window, indent int) bool {
-	for w.skipPast("\n") {
+	for w.skipPast(string(w.newline)) {
 		n := 0
 		for rest := w.peek(1); rest != "" && (rest[0] == ' ' || rest[0] == '\t'); rest = w.peek(1) {
 			w.pos, n = w.pos+1, n+1

@@ -46,7 +46,7 @@ func Decode(message []byte, f Fields, yield func(doc *schemas.Document, err erro
 	switch kind := msgp.NextType(message); {
 	case looksLikeJSON(text, true):
 		d.readJSON(&window{buf: message, err: io.EOF, newline: '\n'})
-	case utf8.ValidString(text) && strings.IndexByte(text, 0) < 0:
+	case utf8.ValidString(text) && !looksBinary(text):
 		d.emitText(text)
 	case kind == msgp.MapType || kind == msgp.ArrayType:
 		d.readMsgpack(message)

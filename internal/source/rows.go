@@ -113,7 +113,7 @@ func (f *file) eachRow(t dialect, take func(cells []string)) {
 
 func filled(cells []string) (n int) {
 	for _, cell := range cells {
-		if cell != "" && cell != "\x1a" {
+		if cell != "" && cell != endOfFile {
 			n++
 		}
 	}

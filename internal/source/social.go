@@ -15,7 +15,13 @@ func (d *decoder) post(o object, page *tweetPage) (r record, known bool) {
 		switch m.key {
 		case "time_us":
 			if o.has("did") {
-				return d.blueskyEvent(o), true
+				return d.blueskyEvent(d.text(o.get("did")), o.get("commit"), m.value), true
+			}
+		case "$type":
+			if event := o.get("payload"); m.value == `"message"` && isObject(event) {
+				return d.blueskyEvent(d.at(event, "did"), event, d.at(event, "time")), true
+			} else if m.value == `"error"` {
+				return r, true
 			}
 		case "record":
 			if strings.HasPrefix(o.get("uri"), `"at://`) {
@@ -199,19 +205,18 @@ func (d *decoder) toot(o object) record {
 // BlueskyPosts is the collection of records that are posts.
 const BlueskyPosts = "app.bsky.feed.post"
 
-// blueskyEvent reads an event of Bluesky's Jetstream. A post's id is its at:// address.
-func (d *decoder) blueskyEvent(o object) record {
-	commit := o.get("commit")
+// blueskyEvent reads an event of Bluesky's Jetstream, whose second version has the commit's
+// fields in the event itself. A post's id is its at:// address.
+func (d *decoder) blueskyEvent(did, commit, seen string) record {
 	if d.at(commit, "collection") != BlueskyPosts {
 		return record{}
 	}
-	did := d.text(o.get("did"))
 	uri := d.join("at://", did, "/"+BlueskyPosts+"/", d.at(commit, "rkey"))
 	if d.at(commit, "operation") == "delete" {
 		return d.deletion(bluesky, uri)
 	}
 	r := d.blueskyPost(uri, gjson.Get(commit, "record").Raw, did)
-	r[roleTime] = firstOf(r[roleTime], o.get("time_us"))
+	r[roleTime] = firstOf(r[roleTime], seen)
 	return r
 }
 
