@@ -1,0 +1,85 @@
+package client_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"steradian.example/steradian/client"
+	"steradian.example/steradian/schemas"
+)
+
+// connect reaches the pipeline of a `steradian run` on this machine.
+func connect() *client.Client {
+	conn, err := nats.Connect(nats.DefaultURL, nats.MaxReconnects(-1))
+	if err != nil {
+		log.Fatal(err)
+	}
+	c, err := client.New(conn, schemas.DefaultPipeline)
+	if err != nil {
+		log.Fatal(err)
+	}
+	return c
+}
+
+func ExamplePublisher() {
+	ctx := context.Background()
+	publisher := connect().NewPublisher(client.PublishOptions{})
+	for _, text := range []string{"Ferries stay in port as the storm arrives", "The harbour reopens after the storm"} {
+		if err := publisher.Add(ctx, &schemas.Document{Text: text, Source: "wire"}); err != nil {
+			log.Fatal(err)
+		}
+	}
+	if err := publisher.Flush(ctx); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("stored")
+}
+
+func ExampleClient_Topics() {
+	update, err := connect().Topics(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, topic := range update.Topics {
+		fmt.Printf("%3d %4.1f%% %q\n", topic.ID, 100*topic.Weight, topic.Label)
+	}
+}
+
+func ExampleClient_WatchEvents() {
+	saved := client.Start // or the position that an earlier run stored
+	for m, err := range connect().WatchEvents(context.Background(), saved) {
+		if err != nil {
+			log.Fatalf("stopped at position %d: %v", saved, err)
+		}
+		if m.Value.Kind == schemas.Emerging {
+			fmt.Printf("new story: %q\n", m.Value.Words)
+		}
+		saved = m.Position
+	}
+}
+
+func ExampleClient_WatchTags() {
+	for m, err := range connect().WatchTags(context.Background(), client.Now) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		for _, tag := range m.Value.Tags {
+			fmt.Printf("%q %v\n", tag.ID, tag.Topics)
+		}
+	}
+}
+
+func ExampleClient_Infer() {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	tags, err := connect().Infer(ctx, schemas.Document{Text: "Ash from the volcano closes the harbour"})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	fmt.Println(tags.Tags[0].Topics)
+}
