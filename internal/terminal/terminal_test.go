@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,5 +61,38 @@ func TestTableFitsEveryWidth(t *testing.T) {
 	}
 	if got := tableLines(topics, 42, weightColumn)[1]; !strings.HasSuffix(got, "harbour, ferry") {
 		t.Errorf("%q is not cut between words", got)
+	}
+}
+
+func TestScreenFitsAndKeepsTheNewestStory(t *testing.T) {
+	s := Screen{
+		Update: schemas.Update{Topics: slices.Repeat(topics, 20), Withdrawn: []string{"gone"}},
+		Stories: []schemas.Event{{Kind: schemas.Emerging, Topic: 9, Words: []string{"lava"}, Received: 40, Examples: []schemas.Example{
+			{ID: "gone", Text: "deleted"}, {Text: "lava\x1b[2J flows"},
+		}}},
+	}
+	s.Update.Topics[0].Shares = []float32{0, 0.1, 0.2}
+	lines := s.lines(100, 12)
+	if got, want := lines[len(lines)-1], "document 40  emerging  topic 9  lava  “lava[2J flows”"; len(lines) != 12 || got != want {
+		t.Errorf("%d lines, ending %q", len(lines), got)
+	}
+	if text := strings.Join(lines, "\n"); !strings.Contains(text, "and 35 more") || !strings.Contains(text, "▁▅█") {
+		t.Errorf("got\n%s", text)
+	}
+	for height := range 8 {
+		if lines := s.lines(10, height); len(lines) > height {
+			t.Errorf("%d lines for a height of %d", len(lines), height)
+		}
+	}
+	if NewScreen(new(strings.Builder)) != nil {
+		t.Error("a screen on what is no terminal")
+	}
+}
+
+func TestJSONIsSafeAndLosesNothing(t *testing.T) {
+	text := "東京\x1b\x7f\u009b\u202e."
+	line, err := AppendJSON(nil, &text)
+	if want := `"東京\u001b\u007f\u009b\u202e."` + "\n"; err != nil || string(line) != want {
+		t.Errorf("got %q, %v", line, err)
 	}
 }
