@@ -4,8 +4,12 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
 	"steradian.example/steradian/internal/method/methodtest"
 	"steradian.example/steradian/internal/method/moment"
+	"steradian.example/steradian/internal/study/synth"
 )
 
 func TestExactMoments(t *testing.T) {
@@ -23,10 +27,19 @@ func TestExactMoments(t *testing.T) {
 	methodtest.Check(t, joint)
 }
 
-// The fourth corner of a square is in the span of the other three. Swimmer's limbs are like that.
-func TestFarthestStopsWhenTheSpanIsFull(t *testing.T) {
-	square := moment.Widen([]float32{0, 0, 1, 0, 1, 1, 1, 0, 1, 1, 1, 1, 0.5, 0.5, 1}, 5)
-	if taken := farthest(square, 4); len(taken) != 3 || slices.Contains(taken, 4) {
-		t.Errorf("took %v", taken)
+// Without noise, the rows of Swimmer's 16 limbs span 12 dimensions about any one of them.
+func TestSwimmerRunsOutOfDimensions(t *testing.T) {
+	var images []float32
+	for pose := range synth.Poses {
+		images = append(images, synth.Pose(pose)...)
+	}
+	var rows mat.Dense
+	poses := moment.Widen(images, synth.Poses)
+	rows.Mul(poses.T(), poses)
+	for p := range synth.Side * synth.Side {
+		floats.Scale(1/floats.Sum(rows.RawRowView(p)), rows.RawRowView(p))
+	}
+	if taken := farthest(&rows, synth.Limbs); len(taken) != 13 {
+		t.Errorf("took %d anchors", len(taken))
 	}
 }

@@ -22,9 +22,9 @@ type zetaTest struct {
 	far, near [][]uint32
 }
 
-// newZetaTest takes a zeta of 0 to mean the ninth decile of Ê_ii − 1 where that is positive: how
-// much more than by chance a word meets itself. Novel words of different topics are about twice
-// that apart. No constant would do, as it grows with K and with how bursty words are.
+// newZetaTest takes a zeta of 0 to mean the ninth decile of Ê_ii − 1, where that is positive. This
+// is about how far a novel word is from the middle of the hull, which grows with K and with how
+// bursty words are. At twice that, common words would differ from none and win in every direction.
 func newZetaTest(diagonal []float32, zeta float32, fetch func([]uint32) ([]float32, error)) *zetaTest {
 	if zeta == 0 {
 		bursty := slices.DeleteFunc(slices.Sorted(slices.Values(diagonal)), func(v float32) bool { return v <= 1 })

@@ -82,7 +82,7 @@ func estimateTopics(corners, products *mat.Dense, t moment.Totals) *mat.Dense {
 }
 
 // DDP projects the rows of Ê on each word's own axis. A novel word i beats every word j that
-// differs from it there, so its score is the margin min (Ê_ii − Ê_ij) / Ê_ii. It reads all of Ê.
+// differs from it there, so its score is the margin min (Ê_ii − Ê_ij). It reads all of Ê.
 func DDP(documents []moment.Halves, p Params) (Result, error) {
 	totals := moment.Count(documents, p.Words)
 	all := moment.Normalised(documents, totals)
@@ -96,8 +96,8 @@ func DDP(documents []moment.Halves, p Params) (Result, error) {
 		for _, j := range test.far[i] {
 			rival = max(rival, test.rows[i][j])
 		}
-		if own > 0 && len(test.far[i]) > 0 {
-			margins[i] = float64((own - rival) / own)
+		if len(test.far[i]) > 0 {
+			margins[i] = float64(own - rival)
 		}
 	}
 	r, err := findNovelWords(test, margins, p.Topics)
