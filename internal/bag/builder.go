@@ -12,8 +12,11 @@ import (
 // from one set to the next, so reuse one builder rather than making many.
 type Builder struct {
 	set Set
-	// slots is an open-addressing table of the dictionary, at most half full.
-	slots []slot
+	// slots is an open-addressing table, at most a quarter full, of places in the dictionary plus
+	// one. They are small so that the table stays in the processor's cache.
+	slots []uint32
+	// entries holds, for each word of the dictionary, its latest place in set.Words, plus one.
+	entries []uint32
 	// A word's first slot is hash×scatter >> shift. The multiplier is random, so that nobody can
 	// write words that crowd one part of the table; the set does not depend on it.
 	scatter uint64
@@ -22,15 +25,7 @@ type Builder struct {
 	start, known uint32
 }
 
-type slot struct {
-	hash uint64
-	// word is the place in the dictionary plus one, and 0 in a free slot.
-	word uint32
-	// entry is the word's latest place in set.Words, plus one.
-	entry uint32
-}
-
-const minSlots = 64
+const minSlots = 128
 
 // Add puts one token in the current bag. It keeps no reference to word.
 func (b *Builder) Add(word string) { b.AddHashed(word, Hash(word)) }
@@ -38,29 +33,31 @@ func (b *Builder) Add(word string) { b.AddHashed(word, Hash(word)) }
 // AddHashed is [Builder.Add] for a caller that already has the word's [Hash].
 func (b *Builder) AddHashed(word string, hash uint64) {
 	s := &b.set
-	if 2*len(s.Hashes) >= len(b.slots) {
+	if 4*len(s.Hashes) >= len(b.slots) {
 		b.grow()
 	}
-	at := b.find(hash)
-	if at.entry > b.start {
-		s.Counts[at.entry-1]++
-		return
-	}
-	if at.word == 0 {
+	slot := b.find(hash)
+	if *slot == 0 {
 		s.Hashes = append(s.Hashes, hash)
 		s.Spellings.Append(word)
-		at.hash, at.word = hash, uint32(len(s.Hashes))
+		b.entries = append(b.entries, 0)
+		*slot = uint32(len(s.Hashes))
 	}
-	s.Words = append(s.Words, at.word-1)
+	w := *slot - 1
+	if at := b.entries[w]; at > b.start {
+		s.Counts[at-1]++
+		return
+	}
+	s.Words = append(s.Words, w)
 	s.Counts = append(s.Counts, 1)
-	at.entry = uint32(len(s.Words))
+	b.entries[w] = uint32(len(s.Words))
 }
 
-// find returns the slot that holds hash, or the free one where it belongs.
-func (b *Builder) find(hash uint64) *slot {
+// find returns the slot of the word with this hash, or the free one where it belongs.
+func (b *Builder) find(hash uint64) *uint32 {
 	for i := hash * b.scatter >> (b.shift & 63); ; i = (i + 1) & uint64(len(b.slots)-1) {
-		if at := &b.slots[i]; at.hash == hash || at.word == 0 {
-			return at
+		if slot := &b.slots[i]; *slot == 0 || b.set.Hashes[*slot-1] == hash {
+			return slot
 		}
 	}
 }
@@ -68,11 +65,17 @@ func (b *Builder) find(hash uint64) *slot {
 // grow doubles the table. Words go back in dictionary order, so that none is ever probed for past
 // a later one, and the latest can be removed by freeing its slot.
 func (b *Builder) grow() {
-	old := *b
-	b.slots = make([]slot, max(minSlots, 2*len(b.slots)))
+	b.slots = make([]uint32, max(minSlots, 2*len(b.slots)))
 	b.scatter, b.shift = rand.Uint64()|1, uint8(64-bits.TrailingZeros(uint(len(b.slots))))
-	for _, hash := range b.set.Hashes {
-		*b.find(hash) = *old.find(hash)
+	for w, hash := range b.set.Hashes {
+		*b.find(hash) = uint32(w + 1)
+	}
+}
+
+// free takes the latest words of the dictionary out of the table.
+func (b *Builder) free(latest []uint64) {
+	for _, hash := range slices.Backward(latest) {
+		*b.find(hash) = 0
 	}
 }
 
@@ -85,13 +88,11 @@ func (b *Builder) End() {
 // Discard empties the current bag, which stays open. Its words leave no trace in the set.
 func (b *Builder) Discard() {
 	s := &b.set
-	for _, w := range slices.Backward(s.Words[b.start:]) {
-		at := b.find(s.Hashes[w])
-		at.entry = 0
-		if w >= b.known {
-			*at = slot{}
-		}
+	for _, w := range s.Words[b.start:] {
+		b.entries[w] = 0
 	}
+	b.free(s.Hashes[b.known:])
+	b.entries = b.entries[:b.known]
 	s.Words, s.Counts, s.Hashes = s.Words[:b.start], s.Counts[:b.start], s.Hashes[:b.known]
 	s.Spellings.Data, s.Spellings.Ends = s.Spellings.Data[:b.spelled()], s.Spellings.Ends[:b.known]
 }
@@ -109,14 +110,12 @@ func (b *Builder) Take() Set {
 	b.Discard()
 	s := &b.set
 	// Clearing a large table would cost a single post far more than its words did.
-	if len(s.Hashes) < len(b.slots)/32 {
-		for _, hash := range slices.Backward(s.Hashes) {
-			*b.find(hash) = slot{}
-		}
+	if len(s.Hashes) < len(b.slots)/128 {
+		b.free(s.Hashes)
 	} else {
 		clear(b.slots)
 	}
-	b.start, b.known = 0, 0
+	b.start, b.known, b.entries = 0, 0, b.entries[:0]
 	return Set{
 		Hashes:    drain(&s.Hashes),
 		Spellings: packed.Strings{Data: drain(&s.Spellings.Data), Ends: drain(&s.Spellings.Ends)},

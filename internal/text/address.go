@@ -31,15 +31,12 @@ func blankAddresses(chunk []byte) {
 
 // linkAround returns the link, if any, whose scheme ends at the colon text[i].
 func linkAround(text string, i int) (start, end int) {
-	start = back(text, i, letter)
-	scheme := strings.ToLower(text[start:i])
-	switch at := strings.LastIndex(scheme, "http"); {
-	case at >= 0 && len(scheme)-at <= len("https"): // it may touch a word, and be cut short
-		return start + at, linkEnd(text, i)
-	case scheme == "mailto", strings.HasPrefix(text[i:], "://"), scheme == "data" && strings.Contains(text[i:min(i+64, len(text))], ";base64,"):
-		return start, linkEnd(text, i)
+	if !strings.HasPrefix(text[i:], "://") {
+		return i, i
 	}
-	return i, i
+	start = back(text, i, letter)
+	start += max(0, strings.LastIndex(strings.ToLower(text[start:i]), "http")) // it may touch a word
+	return start, linkEnd(text, i)
 }
 
 // mailAround returns the address or mention around the @ at text[i].
@@ -48,7 +45,13 @@ func mailAround(text string, i int) (start, end int) {
 	if strings.Contains(strings.TrimRight(text[i:end], "."), ".") || i > 0 && is(text[i-1], digit) {
 		return back(text, i, mailbox), end
 	}
-	for { // a name may have letters outside ASCII
+	// A name may have letters outside ASCII, and on Weibo it is Chinese up to a space or a sign.
+	// Within a sentence, Japanese writes "@" for "at".
+	first, _ := scriptAt(text, i+1)
+	if before, _ := utf8.DecodeLastRuneInString(text[:i]); first == ideograph && scriptOf(before) == none {
+		return i, runEnd(text, i+1, ideograph)
+	}
+	for {
 		script, size := scriptAt(text, end)
 		if script != spaced && script != number && script != mark && (size == 0 || text[end] != '_') {
 			return i, end
@@ -154,7 +157,7 @@ func encoded(chunk []byte) bool {
 			if !is(previous, letter) || is(previous, lower) && is(c, upper) {
 				runs++
 			}
-		case !is(c, closing) && c != '-' && c != '\'' && c != '#' && c != ' ':
+		case !is(c, closing) && c != '#' && c != '(' && c != ' ':
 			odd = true
 		}
 		previous = c

@@ -26,7 +26,7 @@ var (
 const maxHan = 5
 
 // hanEntry is a word's cost, 64 × -ln(count / total), times two, plus one for a function word.
-type hanEntry uint64
+type hanEntry uint16
 
 func newHanEntry(count int, function bool) hanEntry {
 	const total = 60e6 // the sum of either dictionary's counts
@@ -49,7 +49,7 @@ var loadChinese = sync.OnceValue(func() table {
 			if count, err := strconv.Atoi(digits); err == nil && part != "" {
 				// Conjunctions, adverbs, interjections, directions, numerals, prepositions,
 				// pronouns and particles.
-				words.set(bag.Hash(w), uint64(newHanEntry(count, strings.Contains("cdefmpruy", part[:1]))))
+				words.set(bag.Hash(w), uint16(newHanEntry(count, strings.Contains("cdefmpruy", part[:1]))))
 			}
 		}
 	}

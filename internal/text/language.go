@@ -129,8 +129,9 @@ func tagged(tag string) languages {
 var turkish = tagged("tr")
 
 type stopLists struct {
-	// words holds the languages and marks of each stop word.
+	// words holds each stop word's place in sets, which are its languages and marks.
 	words table
+	sets  []languages
 	// elisions are what comes before the apostrophe in words like "l'eau".
 	elisions map[string]languages
 }
@@ -156,17 +157,22 @@ var loadStopLists = sync.OnceValue(func() *stopLists {
 	}
 	enter(elisions, fr.FrenchArticles, tagged("fr"))
 	enter(elisions, it.ItalianArticles, tagged("it"))
+	enter(elisions, []byte("anch com cos dov quell quest senz tutt"), tagged("it"))
 	enter(elisions, ca.CatalanArticles, tagged("ca"))
 
 	// The table is roomy because most words that are looked up are not in it.
-	lists := &stopLists{words: newTable(2 * len(words)), elisions: elisions}
+	lists := &stopLists{words: newTable(2 * len(words)), sets: []languages{0}, elisions: elisions}
+	places := map[languages]uint16{}
 	for w, in := range words {
 		if len(w) == 1 && in&english == 0 {
 			in |= ambiguous // an initial, as often as not
 		} else if w >= "\u0370" {
 			in |= distinct
 		}
-		lists.words.set(bag.Hash(w), uint64(in))
+		if places[in] == 0 {
+			places[in], lists.sets = uint16(len(lists.sets)), append(lists.sets, in)
+		}
+		lists.words.set(bag.Hash(w), places[in])
 	}
 	return lists
 })

@@ -33,6 +33,7 @@ var moreStopWords = map[string]string{
 	"id": `yg dgn utk untuk tak gak ga aja`,
 	"ru": `это эта этих который которая которое которые которых также ещё её всё очень`,
 	"ja": `さん くん ちゃん よう そう 的 性 化 者 方 人 中 年 月 日 時 分 円 回 今回 自分`,
+	"zh": `與 為 於 這 個 們 會 來 對 從 說 還 後 將 並 讓 給 嗎 沒 没 裡 卻`,
 	"tl": `ang ng mga sa na ay at si ni kay sina nang pa ba po din rin daw raw lang lamang naman nga
 		pala kasi kaya pero kung para dahil kahit kapag pag ako ko akin ka mo ikaw iyo siya sya niya
 		nya kami namin amin tayo natin ating atin kayo ninyo nyo niyo sila nila ito yan iyan yun iyon
@@ -48,7 +49,7 @@ var moreStopWords = map[string]string{
 const contentWords = `estado estados жизнь человек 시간 아이`
 
 // debrisWords are left by retweets, replies, broken links and broken entities.
-const debrisWords = `rt mt via amp re fw fwd cc http https htt ht www nbsp quot lt gt
+const debrisWords = `rt mt via amp re fw fwd cc http https htt ht www mailto nbsp quot lt gt
 	etc vs e.g. i.e. a.m. p.m. p.s. pm lol lmao omg haha hahaha`
 
 // ambiguousWords are stop words of one language that are common words or names in another. Nearly

@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"strings"
 	"unicode/utf8"
+
+	"steradian.example/steradian/internal/bag"
 )
 
 // A uint64 is used as eight lanes of one byte, so that a word costs one step and not one a letter.
@@ -30,54 +32,70 @@ func (s *Splitter) scan(text, tag string) {
 		}
 		i = end
 	}
+	// In loops of their own, the lookups wait for memory together and not in turn.
+	words, lists := s.words, s.lists
+	for i := range words {
+		words[i].hash = bag.Hash(s.spelling(words[i]))
+	}
+	for i := range words {
+		words[i].stops |= lists.sets[lists.words.get(words[i].hash)]
+	}
 }
 
-// simpleChunk does the work of [Splitter.chunk] if the chunk at text[i] is an ASCII word, hashtag,
-// mention or link, as nine in ten are. It returns where the chunk ends.
+// simpleChunk does the work of [Splitter.chunk] if the chunk at text[i] is one ASCII word, hashtag,
+// number, mention or link, as nearly all are. It returns where the chunk ends.
 func (s *Splitter) simpleChunk(text string, i int) (end int, ok bool) {
-	start, first := len(s.spellings), i
-	spellings := s.spellings
-	switch text[i] {
-	case '@':
-		for i++; i < len(text) && is(text[i], handle); i++ {
+	start, spellings := len(s.spellings), s.spellings
+	if !is(text[i], letter) {
+		switch text[i] {
+		case '@':
+			return closes(text, forward(text, i+1, handle))
+		case '#':
+			spellings = append(spellings, '#')
+		case '"', '\'', '(':
+		default:
+			return closes(text, forward(text, i, digit))
 		}
-		return closes(text, i)
-	case '#':
-		spellings = append(spellings, '#')
 		i++
-		first++
 	}
-	for n := 8; n == 8 && i-first <= maxLetters; i += n {
+	first := i
+	for n := 8; n == 8; i += n {
+		if i-first >= maxLetters {
+			return 0, false
+		}
 		x := load(text, i) | caseBits
 		n = firstLane((x | below(x, 'a') | ^below(x, 'z'+1)) & highBits)
 		spellings = binary.LittleEndian.AppendUint64(spellings, x)[:len(spellings)+n]
 	}
-	if end, ok = closes(text, i); !ok {
-		if scheme := text[first:i]; (scheme == "http" || scheme == "https") && strings.HasPrefix(text[i:], "://") {
-			// Past a chunk of ASCII, only quotes and brackets could end the link sooner.
-			for ; i < len(text) && is(text[i], inLink); i++ {
-			}
-			return closes(text, i)
+	if end = i; i < len(text) && text[i] > ' ' {
+		rest := text[i:]
+		if scheme := text[first:i]; (scheme == "http" || scheme == "https") && strings.HasPrefix(rest, "://") {
+			return closes(text, forward(text, i, inLink))
 		}
-		return 0, false
+		if end, ok = closes(text, i); !ok {
+			return 0, false
+		}
 	}
-	switch letters := i - first; {
-	case letters == 1:
+	if i > first {
+		var stops languages
+		if i == first+1 {
+			stops = fragment
+		}
 		s.spellings = spellings
-		s.note(start, fragment)
-	case letters > maxLetters:
-		return 0, false
-	case letters > 0:
-		s.spellings = spellings
-		s.note(start, 0)
+		s.note(start, stops)
 	}
 	return end, true
 }
 
 // closes reports whether only closing punctuation is left of the chunk, and where it ends.
 func closes(text string, i int) (end int, ok bool) {
-	for ; i < len(text) && text[i] > ' '; i++ {
-		if !is(text[i], closing) {
+	for i < len(text) && text[i] > ' ' {
+		switch {
+		case is(text[i], closing):
+			i++
+		case strings.HasPrefix(text[i:], ellipsis), strings.HasPrefix(text[i:], "\uFE0F"):
+			i += 3
+		default:
 			return 0, false
 		}
 	}
@@ -98,13 +116,19 @@ func load(text string, i int) uint64 {
 	if i+8 <= len(text) {
 		return binary.LittleEndian.Uint64([]byte(text[i : i+8]))
 	}
+	if len(text) >= 8 {
+		return binary.LittleEndian.Uint64([]byte(text[len(text)-8:][:8])) >> (8 * uint(i+8-len(text)))
+	}
 	var tail [8]byte
-	copy(tail[:], text[i:])
+	copy(tail[:], text[min(i, len(text)):])
 	return binary.LittleEndian.Uint64(tail[:])
 }
 
 // below sets the high bit of each lane whose low seven bits are less than c.
 func below(x, c uint64) uint64 { return ^((x | highBits) - c*lanes) & highBits }
+
+// equal sets the high bit of each lane that holds the ASCII character c.
+func equal(x, c uint64) uint64 { return below(x^c*lanes, 1) &^ x }
 
 // firstLane is the number of lanes before the first with a bit set.
 func firstLane(x uint64) int { return bits.TrailingZeros64(x) / 8 }
@@ -138,7 +162,7 @@ var classes = func() (classes [256]class) {
 		{"_", handle},
 		{".-", host},
 		{".-_+%$!=#", mailbox},
-		{`.,:;!?)"`, closing},
+		{`.,:;!?)"'-&|`, closing},
 	} {
 		for _, c := range []byte(set.members) {
 			classes[c] |= set.class

@@ -44,13 +44,18 @@ func Snippet(text string) string {
 
 // tidy reports whether text is its own snippet, given that it is short enough.
 func tidy(text string) bool {
-	if text == "" || text[0] == ' ' || text[len(text)-1] == ' ' || strings.Contains(text, "  ") {
+	if text == "" || text[0] == ' ' || text[len(text)-1] == ' ' {
 		return false
 	}
 	for i := 0; i < len(text); {
 		x := load(text, i)
-		n := firstLane(x&highBits | below(x, ' ') | below(x^'<'*lanes, 1) | below(x^'&'*lanes, 1) | below(x^0x7F*lanes, 1))
-		if i += n; n < 8 && i < len(text) {
+		twoSpaces := equal(x, ' ') & equal(load(text, i+1), ' ')
+		odd := x&highBits | below(x, ' ') | equal(x, 0x7F) | equal(x, '<') | equal(x, '&') | twoSpaces
+		if odd == 0 {
+			i += 8
+			continue
+		}
+		if i += firstLane(odd); i < len(text) {
 			r, size := utf8.DecodeRuneInString(text[i:])
 			if size == 1 || !shown(r) {
 				return false

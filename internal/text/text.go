@@ -80,10 +80,15 @@ func (s *Splitter) Split(doc *schemas.Document, b *bag.Builder) {
 	}
 	s.scan(doc.Text, doc.Language)
 	stopped := everywhere | languagesOf(s.words, s.tag)
-	for _, w := range s.words {
-		if w.stops&stopped != 0 {
-			continue
+	// Whether a word is kept cannot be predicted, so this is written to compile without a branch.
+	words, kept := s.words, 0
+	for _, w := range words {
+		words[kept] = w
+		if w.stops&stopped == 0 {
+			kept++
 		}
+	}
+	for _, w := range words[:kept] {
 		spelling := s.spelling(w)
 		if stopped&turkish != 0 { // an apostrophe parts a name from its case ending
 			spelling, _, _ = strings.Cut(spelling, "'")
@@ -126,9 +131,7 @@ func (s *Splitter) spelling(w word) string { return view(s.spellings[w.start:w.e
 
 // note records the word that has been appended to s.spellings since start.
 func (s *Splitter) note(start int, stops languages) {
-	hash := bag.Hash(view(s.spellings[start:]))
-	stops |= languages(s.lists.words.get(hash))
-	s.words = append(s.words, word{hash, stops, uint32(start), uint32(len(s.spellings))})
+	s.words = append(s.words, word{stops: stops, start: uint32(start), end: uint32(len(s.spellings))})
 }
 
 // add records a word, as a stop word of the given languages and of those that list it.

@@ -106,7 +106,7 @@ func (s *Splitter) clusterPairs(run string) {
 	first, second, previous := 0, 0, rune(0)
 	add := func(end int) {
 		if w := run[first:end]; utf8.RuneCountInString(w) <= maxLetters {
-			s.add(w, 0)
+			s.add(strings.ReplaceAll(w, "\u0E4D\u0E32", "\u0E33"), 0) // NFKC parts Thai's sara am
 		}
 	}
 	for i, r := range run {
