@@ -15,13 +15,13 @@ var moreStopWords = map[string]string{
 		across along among amid around behind beside besides beyond despite near onto per throughout
 		toward towards upon within without like
 		get gets got getting gotten go goes going went gone come comes came make makes made making
-		take takes took say says said saying see seem seems know think want
+		take takes took say says said saying writes wrote see seem seems know think want
 		im ive youre youve theyre hes shes thats whats theres dont doesnt didnt cant couldnt wont
 		wouldnt shouldnt isnt arent wasnt werent hasnt havent aint gonna wanna gotta ur ya yall
 		yes yeah oh ok okay hey please pls plz mr mrs ms`,
 	"es": `ser así si tras según cada aún aun ahí aquí allí ahora tan sólo solo toda todas mas va van
 		puede pueden hace hacer hacia bien pues aunque mientras cómo dónde cuál quién están estan dos
-		tambien despues después pq xq`,
+		tambien despues después menos pq xq`,
 	"pt": `é ser ter vai vão pra pro pras pros tá ta tô to nao sao ja so vc vcs pq aí ai aqui ali lá
 		sobre após ainda agora assim então onde porque pois tudo todo toda todos todas tão cada outro
 		outra outros outras desde pode nada bem nessa nesse nesta neste dessa desse desta deste`,
@@ -49,17 +49,17 @@ var moreStopWords = map[string]string{
 const contentWords = `estado estados жизнь человек 시간 아이`
 
 // debrisWords are left by retweets, replies, broken links and broken entities.
-const debrisWords = `rt mt via amp re fw fwd cc http https htt ht www mailto nbsp quot lt gt
+const debrisWords = `rt mt via vía amp re fw fwd cc http https htt ht www mailto nbsp quot lt gt
 	etc vs e.g. i.e. a.m. p.m. p.s. pm lol lmao omg haha hahaha`
 
-// ambiguousWords are stop words of one language that are common words or names in another. Nearly
-// all are English, which is what a document without evidence is taken for.
-const ambiguousWords = `ad al ale alt allen ami aura ban bare bat ben bin bio biz ca cali care chi co
-	col com con contra cos cum dan dar dat del dell dem den des di die dies dig dog don door dos dove dr
-	du durant ed eden el ellen end era est et eta eu face fi fun ha hai ham han hans hat hay hi ho hoe
-	ii iii ill inn io ira iso iv jest kim la lama las le los ma maga man mar med meg men met mi mia min mine
-	mint mit mo mod mon nah nam nola non nun nuns nyt pak pan par pas pod polo pot pour pro prof pun
-	sa sale sam sans sea sean seas sedan sen sig sin sit son sons soy sub sue tale tan tel ten til till
-	tom ton tons totes um un va van vid vol volt von war yang yo zen ai ar az ba bi bo da em ie lo ne
-	ni op os se ta ti tu ty vi xi
-	as at been but can come had may most not once or ours per till us want was will`
+// ambiguousWords are stop words of one language that are common words or names in another. All but
+// the last line are English, which is what a document without evidence is taken for.
+const ambiguousWords = `
+	ad ai al ale allen alt ami ar aura az ba ban bare bat ben bi bin bio biz bo ca cali care chi co
+	col com con contra cos cum dan dar dat dell dem den die dies dig dog don door dos dove dr
+	durant ed eden ellen em end era est eta eu face fi fun ha hai ham han hans hat hay hi ho hoe ie
+	ii iii ill inn io iso iv jest kim lama las los ma maga man mar med meg men met mi mia min mine
+	mint mit mo mod mon nah nam ni nola non nun nuns nyt op os pak pan par pas pod polo pot pour
+	pro prof pun sale sam sans sea sean seas sedan sen sig sin sit son sons soy sub sue ta tale tan
+	tel ten ti til till tom ton tons totes tu ty um va van vi vid vol volt von war xi yang yo zen
+	as at been but may most not once or ours per will`

@@ -1,7 +1,7 @@
 package text
 
 import (
-	"bytes"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -35,7 +35,7 @@ func hasTag(text string) bool {
 		}
 		text = text[at+1:]
 		name := text[:forward(text, 0, alnum)]
-		if text[0] == '/' || text[0] == '!' || text[0] == '?' || atom.Lookup([]byte(strings.ToLower(name))) != 0 {
+		if text[0] == '/' || text[0] == '!' || text[0] == '?' || known(name) {
 			return true
 		}
 	}
@@ -48,7 +48,8 @@ func stripTags(text string) string {
 	out.Grow(len(text))
 	z := html.NewTokenizer(strings.NewReader(text))
 	z.AllowCDATA(true)
-	// hidden is the script or style that has just begun.
+	endTags := strings.Contains(text, "</")
+	// hidden says that a script or a style has just begun.
 	hidden := false
 	for read := 0; ; {
 		kind := z.Next()
@@ -56,7 +57,7 @@ func stripTags(text string) string {
 		read += len(raw)
 		switch kind {
 		case html.ErrorToken:
-			if !strings.Contains(raw, `="`) { // else it is a tag that was cut short
+			if !strings.Contains(raw, `="`) || !isMarkup(raw, endTags) { // else it is a tag that was cut short
 				out.WriteString(raw)
 			}
 			return out.String()
@@ -78,7 +79,7 @@ func stripTags(text string) string {
 			if !hidden {
 				z.NextIsNotRawText()
 			}
-			if !isMarkup(raw, name, tag != 0) {
+			if !isMarkup(raw, endTags) {
 				out.WriteString(raw)
 			} else if !inline(tag) {
 				out.WriteByte(' ')
@@ -87,21 +88,26 @@ func stripTags(text string) string {
 	}
 }
 
-// isMarkup reports whether what parses as a tag was meant as one.
-func isMarkup(raw string, name []byte, known bool) bool {
-	inside := strings.Trim(raw, "</> \t\r\n")
-	if len(inside) <= len(name) { // <p>, </item>, <o:p>
-		return known || raw[1] == '/' || strings.HasSuffix(raw, "/>") || bytes.Contains(name, []byte(":")) && !bytes.ContainsAny(name, "/@")
-	}
-	// Prose does not give its first few words a value.
-	before, value, found := strings.Cut(inside, "=")
+// isMarkup reports whether what parses as a tag was meant as one. Where the text has end tags, any
+// name in small letters will do.
+func isMarkup(raw string, endTags bool) bool {
+	before, value, valued := strings.Cut(strings.Trim(raw, "</>"), "=")
 	words := strings.Fields(before)
-	if !found {
-		return known && len(words) == 2 && atom.Lookup([]byte(words[1])) != 0 // <video controls>
+	if len(words) == 0 || strings.ContainsAny(words[0], "@./") {
+		return false
 	}
-	quoted := strings.HasPrefix(value, `"`) || strings.HasPrefix(value, "'")
-	return quoted && len(words) <= 6 || known && len(words) == 2
+	named := known(words[0]) || endTags && is(words[0][0], lower)
+	if valued { // the last word has a value, so it may be any attribute
+		if len(words) == 1 {
+			return false
+		}
+		named, words = named || strings.HasPrefix(value, `"`), words[:len(words)-1]
+	}
+	return named && !slices.ContainsFunc(words[1:], func(w string) bool { return !known(w) })
 }
+
+// known reports whether HTML has an element or an attribute of this name.
+func known(name string) bool { return atom.Lookup([]byte(strings.ToLower(name))) != 0 }
 
 // inline reports whether a tag may stand inside a word, as in Mastodon's links and hashtags.
 func inline(tag atom.Atom) bool {
