@@ -12,6 +12,18 @@ function periodAxis(points) {
   return { timed, x: timed ? times : points.map((point) => point.received) };
 }
 
+// timeTicks writes an axis's times in the reader's own way, as finely as their step calls for.
+function timeTicks(plot, ticks, axis, space, step) {
+  const day = 86400;
+  const date = { day: "numeric", month: "short" };
+  const format = step < 60 ? { timeStyle: "medium" }
+    : step < day / 4 ? { timeStyle: "short" }
+    : step < day ? { ...date, hour: "numeric", minute: "2-digit" }
+    : step < 28 * day ? date
+    : { month: "short", year: "numeric" };
+  return ticks.map((tick) => new Date(1000 * tick).toLocaleString(undefined, format));
+}
+
 // A StackedChart draws bands of {label, colour, values, href} one on another. A band is painted
 // from the axis up to its running total, the topmost first, and each covers the foot of the last.
 class StackedChart {
@@ -53,7 +65,7 @@ class StackedChart {
       cursor: { y: false, points: { show: false }, drag: { x: false } },
       scales: { x: { time: this.timed }, y: { range: (_, low, high) => [0, high > 0.9 ? Math.max(high, 1) : high * 1.08 || 1] } },
       axes: [
-        { ...axis, size: this.timed ? 36 : 26, gap: 2, space: 70, grid: { show: false }, ...(!this.timed && { values: (_, ticks) => ticks.map(compact) }) },
+        { ...axis, size: 24, gap: 7, space: 84, grid: { show: false }, values: this.timed ? timeTicks : (_, ticks) => ticks.map(number) },
         { ...axis, size: 44, gap: 4, grid: { stroke: look.rule, width: 1 }, values: (_, ticks) => ticks.map((v) => +(100 * v).toFixed(2) + "%") },
       ],
       series: [{}, ...this.bands.toReversed().map((band) =>

@@ -41,7 +41,7 @@ function topicParticulars(topic) {
   const related = topic.related.filter(({ id }) => state.topics.has(id));
   return [
     h("div.pair", {}, part("Likeliest words", [words(topic.words, percent)]), part("Most distinctive", [words(topic.distinctive, () => "")])),
-    part("Anchors, by solid angle", [topic.anchors.length > 0 && bars(topic.anchors.slice(0, 6).map(({ word, angle }) => [word, angle, percent(angle)]))]),
+    part("Anchors, by solid angle", [topic.anchors.length > 0 && bars(topic.anchors.slice(0, 6).map(({ word, angle }) => [word, angle, angle > 0 ? percent(angle) : "not measured"]))]),
     part("Examples", topic.examples.map(exampleView)),
     part("Related topics, by correlation", related.map(({ id, correlation }) => h("p.change", {}, topicLink(id), h("span.figure", {}, correlation.toFixed(2))))),
   ];

@@ -23,8 +23,8 @@ function storyView(event, examples) {
     h("h3", {}, h("a", { href: `#topic=${event.topic}` }, h("bdi", {}, event.label))),
     h("p.facts", {},
       h("span", {}, moment(event)),
-      event.authors > 0 && h("span", {}, `raised at ${plural(event.authors, "author")}`),
-      topic && h("span", {}, `${percent(topic.recent)} of traffic${setup.live ? " now" : " at the end"}`)),
+      event.authors > 0 && h("span", {}, plural(event.authors, "author")),
+      topic && h("span", {}, `${percent(topic.recent)} ${setup.live ? "of traffic now" : "at the end"}`)),
     h("p.words", {}, (event.words ?? []).slice(0, 8).map((word) => h("bdi", {}, word))),
     shownExamples(event).slice(0, examples).map(exampleView));
 }

@@ -62,7 +62,7 @@ function stream(position) {
   const source = new EventSource(`api/stream?after=${position}`);
   const done = new AbortController();
   const on = (name, take) => source.addEventListener(name, ({ data }) => (take(JSON.parse(data)), redraw()));
-  mapped.update = null;
+  mapped = {};
   on("topics", (update) => {
     setUpdate(update);
     state.link = "live";

@@ -7,12 +7,20 @@ const mapCover = 0.24; // the part of the map that all the discs together cover
 
 // discs places each topic where the update says, then nudges overlapping ones apart.
 function discs(topics) {
-  const total = topics.reduce((sum, topic) => sum + solidAngle(topic), 0) || 1;
+  const total = topics.reduce((sum, topic) => sum + solidAngle(topic), 0);
+  // A new story has no measured angle yet, and some methods measure none.
+  const part = (topic) => solidAngle(topic) / total || 0.5 / topics.length;
+  const across = (axis, size) => {
+    const values = topics.map((topic) => topic[axis]);
+    const [low, high] = [Math.min(...values), Math.max(...values)];
+    return (topic) => size * (high > low ? 0.1 + (0.8 * (topic[axis] - low)) / (high - low) : 0.5);
+  };
+  const [x, y] = [across("x", mapWidth), across("y", mapHeight)];
   const placed = topics.map((topic) => ({
     topic,
-    x: (mapWidth / 2) * (1 + 0.82 * topic.x) + Math.cos(topic.id),
-    y: (mapHeight / 2) * (1 - 0.82 * topic.y) + Math.sin(topic.id),
-    r: Math.min(44, Math.max(3, Math.sqrt((mapCover * mapWidth * mapHeight * solidAngle(topic)) / total / Math.PI))),
+    x: x(topic) + Math.cos(topic.id),
+    y: y(topic) + Math.sin(topic.id),
+    r: Math.min(44, Math.max(3, Math.sqrt((mapCover * mapWidth * mapHeight * part(topic)) / Math.PI))),
   }));
   const clamp = (value, r, size) => Math.min(Math.max(value, r + 2), size - r - 2);
   for (let round = 0; round < 40; round++) {
@@ -43,18 +51,19 @@ function names(placed) {
   return taken.sort((a, b) => a.topic.id - b.topic.id);
 }
 
-let mapped = { update: null, placed: [] };
+// mapped is the layout of one model version.
+let mapped = {};
 
 function showMap(topics) {
-  if (mapped.update?.version !== state.update.version) {
-    mapped = { update: state.update, placed: discs(state.update.topics.toSorted((a, b) => a.id - b.id)) };
+  if (mapped.version !== state.update.version) {
+    mapped = { version: state.update.version, placed: discs(state.update.topics.toSorted((a, b) => a.id - b.id)) };
   }
   const lit = new Set(topics.map((topic) => topic.id));
   const at = ({ x, y }) => `translate: ${x.toFixed(1)}px ${y.toFixed(1)}px;`;
   show($("map"),
     h("g", {}, mapped.placed.map(({ topic, r, ...place }) =>
-      h(lit.has(topic.id) ? "circle" : "circle.dim", { "data-key": topic.id, r: r.toFixed(1), style: at(place) + tint(topic) },
-        h("title", {}, `${topic.label}\n${anchorWord(topic)}: ${percent(solidAngle(topic))} of the sphere`)))),
+      h("circle" + (lit.has(topic.id) ? "" : ".dim") + (solidAngle(topic) ? "" : ".unmeasured"), { "data-key": topic.id, r: r.toFixed(1), style: at(place) + tint(topic) },
+        h("title", {}, topic.label, solidAngle(topic) > 0 && `\n${percent(solidAngle(topic))} of the sphere`)))),
     h("g", {}, names(mapped.placed.filter(({ topic }) => lit.has(topic.id))).map(({ topic, ...place }) =>
       h("text", { "data-key": topic.id, style: at(place) }, anchorWord(topic)))));
 }

@@ -44,7 +44,8 @@ function showTopics(topics) {
 function topicRow(topic, terms) {
   const found = (word) => terms.some((term) => fold(word).includes(term));
   const all = wordsOf(topic);
-  const words = [...all.filter(found), ...all.filter((word) => !found(word))].slice(0, 12);
+  const inLabel = new Set(topic.label.split(", "));
+  const words = [...all.filter(found), ...all.filter((word) => !found(word) && !inLabel.has(word))].slice(0, 14);
   return h("li", { "data-key": topic.id },
     h("a.topic", { href: `#topic=${topic.id}`, style: tint(topic), "aria-current": topic.id === state.open && "true" },
       h("span.title", {}, h("bdi.name", {}, topic.label), badges(topic)),
