@@ -7,6 +7,7 @@ package demo
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -64,6 +65,7 @@ type Stream struct {
 	count  int
 	phases [len(everyday)]float64
 	town   string
+	towns  []string // those not used yet
 	latest [repostReach]post
 }
 
@@ -79,7 +81,7 @@ func New(seed uint64) *Stream {
 // Next returns the next post. It has no time, so its arrival counts.
 func (s *Stream) Next() schemas.Document {
 	if s.count%StoryEvery == FirstStory {
-		s.town = s.pick(townStarts) + s.pick(townEnds)
+		s.town = s.nextTown()
 	}
 	var p post
 	if s.count >= repostReach && s.rng.Float64() < repostShare {
@@ -100,6 +102,21 @@ func (s *Stream) Next() schemas.Document {
 // Subject is the name of the subject or story of the post that Next last returned.
 func (s *Stream) Subject() string {
 	return s.latest[(s.count+repostReach-1)%repostReach].subject
+}
+
+// nextTown invents a town. No name returns until all have been used.
+func (s *Stream) nextTown() string {
+	if len(s.towns) == 0 {
+		for start := range strings.SplitSeq(townStarts, "|") {
+			for end := range strings.SplitSeq(townEnds, "|") {
+				s.towns = append(s.towns, start+end)
+			}
+		}
+	}
+	i := s.rng.IntN(len(s.towns))
+	town := s.towns[i]
+	s.towns = slices.Delete(s.towns, i, i+1)
+	return town
 }
 
 // choose draws the next post's script. Each everyday subject swings about its mean share with a

@@ -1,0 +1,147 @@
+package story
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	maxTold, maxToldWords = 64, 48
+	// toldScore is the score that makes a word one of a raised story's own.
+	toldScore = 10
+	// A candidate is linked to a story if one in this many of its voices has a word of the story's,
+	// and is taken into it once this many have.
+	linkedOneIn, sureLinks = 8, 3
+	// A story's words are being used by something else if they fall short of their parts in it by
+	// this many nats a use, and surely so from this many in all.
+	shortfallRate, sureShortfall = 0.25, 3
+	// A story is busy if its words were used this often during a candidate, which then needs this
+	// many voices to show that it has no link. Hashtags and languages split one story into strands.
+	busyUses, patience = 3, 16
+)
+
+// told is a story that has been raised, remembered so that it is raised only once.
+type told struct {
+	Lane int
+	// Keys and Spellings are its own words, which grow as it takes in candidates.
+	Keys      []key
+	Spellings []string
+}
+
+func (s *told) add(t term) {
+	if len(s.Keys) < maxToldWords && !slices.Contains(s.Keys, t.key) {
+		s.Keys, s.Spellings = append(s.Keys, t.key), append(s.Spellings, strings.Clone(strings.TrimPrefix(t.spelling, "#")))
+	}
+}
+
+// covers reports whether the post has one of the story's words, or a hashtag made from one.
+func (s *told) covers(p *post) bool {
+	inside := func(whole, part string) bool {
+		return len(part) >= 5 && len(whole) > len(part)+2 && strings.Contains(whole, part)
+	}
+	for i := range p.words() {
+		w := strings.TrimPrefix(p.word(i), "#")
+		if slices.ContainsFunc(s.Spellings, func(v string) bool { return v == w || inside(w, v) || inside(v, w) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// compare returns how often the story's words were used in the latest span, and the evidence in
+// nats that they were used by something else: that some fall short of their part in the story. A
+// second earthquake says "quake" as often as the first, and no longer names the first one's town.
+func (s *told) compare(l *lane, span int64) (uses, shortfall float64) {
+	var used, weights [maxToldWords]float64
+	total := 0.0
+	for i, k := range s.Keys {
+		for _, p := range l.trail(k) {
+			if p.At.Docs <= l.Now.Docs-span {
+				break
+			}
+			used[i]++
+		}
+		weights[i] = l.weight(k)
+		uses, total = uses+used[i], total+weights[i]
+	}
+	for i := range s.Keys {
+		if expected := uses * weights[i] / total; used[i] < expected {
+			shortfall += deviance(used[i], expected)
+		}
+	}
+	return uses, shortfall
+}
+
+// A relation is what a candidate is to a story.
+type relation int
+
+const (
+	apart relation = iota
+	unsure
+	within
+)
+
+// relate compares a candidate with the story, whose lane is l.
+func (s *told) relate(c *candidate, l *lane) relation {
+	links := 0
+	for _, p := range c.voices {
+		if s.covers(p) {
+			links++
+		}
+	}
+	linked := links*linkedOneIn >= len(c.voices)
+	if !linked && len(c.voices) >= patience {
+		return apart
+	}
+	uses, shortfall := float64(links), 0.0
+	if l == c.lane {
+		uses, shortfall = s.compare(l, c.span)
+	}
+	switch differs := shortfall >= shortfallRate*uses; {
+	case differs && shortfall >= sureShortfall, !linked && uses < busyUses:
+		return apart
+	case linked && links >= sureLinks && !differs:
+		return within
+	default:
+		return unsure
+	}
+}
+
+// fresh reports whether the candidate is apart from every running story. If it is within one, its
+// lead, whose burst is b, joins that story.
+func (t *Detector) fresh(c *candidate, b *burst) bool {
+	t.Told = slices.DeleteFunc(t.Told, func(s told) bool {
+		return !slices.ContainsFunc(s.Keys, func(k key) bool { return t.Lanes[s.Lane].weight(k) > 0 })
+	})
+	fresh := true
+	for i := range t.Told {
+		switch s := &t.Told[i]; s.relate(c, &t.Lanes[s.Lane]) {
+		case within:
+			b.Told = true
+			s.add(c.leadTerm())
+			return false
+		case unsure:
+			fresh = false
+		case apart:
+		}
+	}
+	return fresh
+}
+
+// tell remembers a candidate from the given lane as a story.
+func (t *Detector) tell(in int, c *candidate) {
+	s := told{Lane: in}
+	s.add(c.leadTerm())
+	for _, w := range c.terms {
+		if w.score >= toldScore {
+			s.add(w)
+		}
+	}
+	for _, k := range s.Keys {
+		c.lane.Bursts.touch(k, c.lane.Now).Told = true
+	}
+	if len(t.Told) == maxTold {
+		t.Told = slices.Delete(t.Told, 0, 1)
+	}
+	t.Told = append(t.Told, s)
+}
