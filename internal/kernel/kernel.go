@@ -63,16 +63,16 @@ type Tokens struct {
 	Docs, Topics []uint16
 }
 
-// Slice returns the tokens from start to end.
-func (t Tokens) Slice(start, end int) Tokens {
-	return Tokens{t.Words[start:end], t.Docs[start:end], t.Topics[start:end]}
+// From returns the tokens from start on.
+func (t Tokens) From(start int) Tokens {
+	return Tokens{t.Words[start:], t.Docs[start:], t.Topics[start:]}
 }
 
-// Draw gives each token a new topic k, with probability proportional to
+// Draw gives each of the first len(out) tokens a new topic k, with probability proportional to
 //
 //	(wordTable[word][k] - own) × (docTable[doc][k] - own) × scale[k]
 //
-// where own is 1 at the token's present topic. It changes no table, so the tokens of one call are
+// where own is 1 at the token's present topic, if that is in the table. It changes no table, so the tokens of one call are
 // independent and overlap in the processor.
 //
 // The draw is a race: the winner is the largest weight times 1/E, for exponential E. Unlike a
@@ -83,8 +83,8 @@ func (t Tokens) Slice(start, end int) Tokens {
 // the caller must have made every token's word, document and topic an index into the tables.
 func Draw(out []uint16, t Tokens, wordTable, docTable, scale, noise []float32, seed uint64) {
 	n := len(out)
-	check(padded(len(scale)) && len(scale) <= MaxTopics && len(noise) >= NoiseOffsets+len(scale))
-	active.draw(out, t.Words[:n], t.Docs[:n], t.Topics[:n], wordTable, docTable, scale, noise, unit[:], seed)
+	check(padded(len(scale)) && len(scale) <= MaxTopics && len(noise) >= NoiseOffsets+len(scale) && len(t.Words) >= n)
+	active.draw(out, t.Words, t.Docs[:n], t.Topics[:n], wordTable, docTable, scale, noise, unit[:], seed)
 }
 
 // Refine is one sweep over a document whose topic counts, prior included, are mix. For each word j,

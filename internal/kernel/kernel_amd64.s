@@ -76,7 +76,8 @@ TEXT ·drawAVX2(SB), NOSPLIT, $0-224
 
 token:
 	LEAQ    8(SI), DI
-	CMPQ    DI, AX
+	MOVQ    words_len+32(FP), R8
+	CMPQ    DI, R8
 	CMOVQGE SI, DI
 	MOVQ    words_base+24(FP), R8
 	MOVL    (R8)(DI*4), DI
@@ -457,7 +458,8 @@ TEXT ·drawAVX512(SB), NOSPLIT, $0-224
 
 token:
 	LEAQ    8(SI), DI
-	CMPQ    DI, AX
+	MOVQ    words_len+32(FP), R8
+	CMPQ    DI, R8
 	CMOVQGE SI, DI
 	MOVQ    words_base+24(FP), R8
 	MOVL    (R8)(DI*4), DI

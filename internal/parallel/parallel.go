@@ -10,29 +10,43 @@ import (
 	"sync/atomic"
 )
 
-// For calls task(i) for each i below n, and returns when all have.
-func For(n int, task func(i int)) {
-	With(n, func() struct{} { return struct{}{} }, func(_ struct{}, i int) { task(i) })
+// Team keeps scratch space for each core from one loop to the next. It runs one loop at a time.
+type Team[S any] struct{ scratch []func() S }
+
+// NewTeam returns a team that calls scratch once for each core that comes to take part.
+func NewTeam[S any](scratch func() S) Team[S] {
+	t := Team[S]{make([]func() S, runtime.GOMAXPROCS(0))}
+	for i := range t.scratch {
+		t.scratch[i] = sync.OnceValue(scratch)
+	}
+	return t
 }
 
-// With is [For] with scratch space, made once for each goroutine that takes part.
-func With[S any](n int, scratch func() S, task func(s S, i int)) {
+// For calls task for each i below n, and returns when all have. The caller works too, and waits
+// for tasks rather than for goroutines, so a core that is busy elsewhere delays nothing.
+func (t Team[S]) For(n int, task func(s S, i int)) {
 	var next atomic.Int64
-	work := func() {
-		i := int(next.Add(1)) - 1
-		if i >= n {
-			return
-		}
-		for s := scratch(); i < n; i = int(next.Add(1)) - 1 {
-			task(s, i)
+	var done sync.WaitGroup
+	done.Add(n)
+	work := func(scratch func() S) {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			task(scratch(), i)
+			done.Done()
 		}
 	}
-	var wg sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		wg.Go(work)
+	for i := 1; i < min(n, len(t.scratch)); i++ {
+		go work(t.scratch[i])
 	}
-	work()
-	wg.Wait()
+	work(t.scratch[0])
+	done.Wait()
+}
+
+// With is [Team.For] on a new team.
+func With[S any](n int, scratch func() S, task func(s S, i int)) { NewTeam(scratch).For(n, task) }
+
+// For is [With] without scratch space.
+func For(n int, task func(i int)) {
+	With(n, func() struct{} { return struct{}{} }, func(_ struct{}, i int) { task(i) })
 }
 
 // Ranges cuts the numbers below n into runs of at most size, and calls task for each.

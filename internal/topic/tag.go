@@ -35,43 +35,24 @@ func (x Mixtures) Of(d int) (rows []uint16, weights []float32) {
 
 // Tag finds each bag's mixture, which depends on that bag and the model alone. A nil model, like
 // one without topics, gives empty mixtures.
-func (m *Model) Tag(s *bag.Set) Mixtures {
+func (m *Model) Tag(s *bag.Set) Mixtures { return m.Count(s, nil, Tally{}) }
+
+// Tally is a table of topic-word counts in fixed point.
+type Tally struct {
+	// Table has a column for each topic, padded by [kernel.Pad].
+	Table []int32
+	// Rows gives each word of a set's dictionary its row, or -1 if it is not to be counted.
+	Rows []int32
+	// Unit is one token.
+	Unit float32
+}
+
+// Count is [Model.Tag] that also shares out the words of the chosen bags among the topics, and adds
+// them to the tally. A word that the model lacks takes its document's mixture, and so is learnt.
+func (m *Model) Count(s *bag.Set, chosen []bool, tally Tally) (all Mixtures) {
 	if m == nil || len(m.Topics) == 0 {
-		return Mixtures{}
+		return all
 	}
-	rows := m.rowsOf(s)
-	parts := make([]Mixtures, (s.Len()+tagBatch-1)/tagBatch)
-	parallel.With(len(parts), func() *Tagger { return m.newTagger(s, rows) }, func(t *Tagger, i int) {
-		for d := i * tagBatch; d < min(s.Len(), (i+1)*tagBatch); d++ {
-			t.Tag(d, &parts[i])
-		}
-	})
-	var all Mixtures
-	for i := range parts {
-		all.shares.Extend(&parts[i].shares)
-	}
-	return all
-}
-
-// Tagger takes the refinement step on the bags of one set, one at a time.
-type Tagger struct {
-	model *Model
-	set   *bag.Set
-	// rows gives each word of the set's dictionary its row in the model's table.
-	rows                      []uint32
-	words                     []uint32
-	counts, mix, next, shares []float32
-}
-
-// NewTagger returns a tagger for one goroutine. The model must have topics.
-func (m *Model) NewTagger(s *bag.Set) *Tagger { return m.newTagger(s, m.rowsOf(s)) }
-
-func (m *Model) newTagger(s *bag.Set, rows []uint32) *Tagger {
-	stride := kernel.Pad(len(m.Topics))
-	return &Tagger{model: m, set: s, rows: rows, mix: kernel.Table[float32](stride), next: kernel.Table[float32](stride)}
-}
-
-func (m *Model) rowsOf(s *bag.Set) []uint32 {
 	m.once.Do(m.expand)
 	rows := make([]uint32, len(s.Hashes))
 	for i, hash := range s.Hashes {
@@ -81,15 +62,47 @@ func (m *Model) rowsOf(s *bag.Set) []uint32 {
 		}
 		rows[i] = uint32(w)
 	}
-	return rows
+	start := func() *tagger {
+		stride := len(m.alpha)
+		return &tagger{model: m, set: s, rows: rows, mix: kernel.Table[float32](stride), next: kernel.Table[float32](stride)}
+	}
+	if s.Len() <= tagBatch || chosen != nil {
+		t := start()
+		for d := range s.Len() {
+			if t.tag(d, &all); chosen != nil && chosen[d] {
+				t.count(d, tally)
+			}
+		}
+		return all
+	}
+	parts := make([]Mixtures, (s.Len()+tagBatch-1)/tagBatch)
+	parallel.With(len(parts), start, func(t *tagger, i int) {
+		for d := i * tagBatch; d < min(s.Len(), (i+1)*tagBatch); d++ {
+			t.tag(d, &parts[i])
+		}
+	})
+	for i := range parts {
+		all.shares.Extend(&parts[i].shares)
+	}
+	return all
 }
 
-// Tag appends bag d's mixture to x. It holds the topics fixed, and repeats
+// tagger takes the refinement step on the bags of one set, one at a time.
+type tagger struct {
+	model *Model
+	set   *bag.Set
+	// rows gives each word of the set's dictionary its row in the model's table.
+	rows                      []uint32
+	words                     []uint32
+	counts, mix, next, shares []float32
+}
+
+// tag appends bag d's mixture to x. It holds the topics fixed, and repeats
 //
 //	share_j ∝ p(word_j | topic) × (alpha + Σ_i count_i × share_i - share_j)
 //
 // The tagger keeps the shares until the next call.
-func (t *Tagger) Tag(d int, x *Mixtures) {
+func (t *tagger) tag(d int, x *Mixtures) {
 	m, stride := t.model, len(t.mix)
 	words, counts := t.set.Bag(d)
 	t.words, t.counts = t.words[:0], t.counts[:0]
@@ -121,7 +134,7 @@ func (t *Tagger) Tag(d int, x *Mixtures) {
 }
 
 // report lists the document's main topics, scaled to sum to 1.
-func (t *Tagger) report(tokens float32, out *sparse.Matrix[float32]) {
+func (t *tagger) report(tokens float32, out *sparse.Matrix[float32]) {
 	for k, a := range t.model.alpha {
 		t.next[k] = t.mix[k] - a
 	}
@@ -140,12 +153,9 @@ func (t *Tagger) report(tokens float32, out *sparse.Matrix[float32]) {
 	}
 }
 
-// Count adds unit × count × share, for each word of bag d, to that word's row of the table, whose
-// stride is the number of topics, padded. Bag d must be the last one tagged. row maps the set's
-// dictionary to the table, and is negative for a word to leave out. A word that the model lacks
-// takes the document's mixture, which is how it comes to be learnt.
-func (t *Tagger) Count(d int, table []int32, row []int32, unit float32) {
-	m, stride := t.model, len(t.mix)
+// count adds the shares of bag d, which must be the last one tagged, to the tally.
+func (t *tagger) count(d int, tally Tally) {
+	m, stride, row := t.model, len(t.mix), tally.Rows
 	words, counts := t.set.Bag(d)
 	known := len(t.words)
 	t.words, t.counts = slices.Grow(t.words[:0], len(words))[:len(words)], slices.Grow(t.counts[:0], len(words))[:len(words)]
@@ -164,10 +174,10 @@ func (t *Tagger) Count(d int, table []int32, row []int32, unit float32) {
 		}
 		t.words[at], t.counts[at] = uint32(max(row[w], 0)), 0
 		if row[w] >= 0 {
-			t.counts[at] = unit * float32(counts[j])
+			t.counts[at] = tally.Unit * float32(counts[j])
 		}
 	}
-	if len(table) > 0 {
-		kernel.Scatter(table, stride, t.words[:extra], t.counts, t.shares, stride)
+	if len(tally.Table) > 0 {
+		kernel.Scatter(tally.Table, stride, t.words[:extra], t.counts, t.shares, stride)
 	}
 }

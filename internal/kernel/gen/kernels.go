@@ -29,7 +29,7 @@ func (s isa) draw() {
 	loop("token", n, 1, func(i Register) {
 		ahead := GP64()
 		LEAQ(Mem{Base: i, Disp: lookAhead}, ahead)
-		CMPQ(ahead, n)
+		CMPQ(ahead, length("words"))
 		CMOVQGE(i, ahead)
 		coming := row(element32("words", ahead), stride, "wordTable")
 		word := row(element32("words", i), stride, "wordTable")

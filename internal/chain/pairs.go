@@ -1,0 +1,100 @@
+package chain
+
+import (
+	"math"
+	"sync"
+
+	"steradian.example/steradian/internal/parallel"
+)
+
+// Pairs compares each two topics.
+type Pairs struct {
+	k                int
+	words, documents []float64
+	products         []float64
+}
+
+// WordLoss is the log-likelihood that the words lose if topics a and b become one: their tokens
+// times the Jensen-Shannon divergence between them.
+func (p *Pairs) WordLoss(a, b int) float64 { return p.words[p.at(a, b)] }
+
+// DocumentGain is the log-likelihood that the documents gain, by no longer choosing between a and b.
+func (p *Pairs) DocumentGain(a, b int) float64 { return p.documents[p.at(a, b)] }
+
+// Cosine is the cosine between the two topics' word counts.
+func (p *Pairs) Cosine(a, b int) float64 {
+	return p.products[p.at(a, b)] / (math.Sqrt(p.products[p.at(a, a)]*p.products[p.at(b, b)]) + 1e-30)
+}
+
+func (p *Pairs) at(a, b int) int { return min(a, b)*p.k + max(a, b) }
+
+// xLogX tabulates x log x for whole numbers.
+var xLogX = sync.OnceValue(func() []float32 {
+	table := make([]float32, 1<<12)
+	for x := 1; x < len(table); x++ {
+		table[x] = float32(float64(x) * math.Log(float64(x)))
+	}
+	return table
+})
+
+// Compare measures all pairs of topics. Only a word or document that two topics share says
+// anything about them, so the work grows with the counts that are not zero. The base is left out
+// unless there are no documents, since a new topic has had no chance of a share in it.
+func (c *Chain) Compare() *Pairs {
+	k := len(c.Alpha)
+	p := &Pairs{k, make([]float64, k*k), make([]float64, k*k), make([]float64, k*k)}
+	table := xLogX()
+	entropy := func(x int) float64 {
+		if x < len(table) {
+			return float64(table[x])
+		}
+		return float64(x) * math.Log(float64(x))
+	}
+	// mixing is the entropy of telling a tokens from b others.
+	mixing := func(a, b int) float64 { return entropy(a+b) - entropy(a) - entropy(b) }
+
+	documents := func() {
+		share := c.eachDocument(priorTokens, func(topics []uint16, counts []int32) {
+			for i, a := range topics {
+				for _, b := range topics[:i] {
+					p.documents[p.at(int(a), int(b))] += mixing(int(counts[a]), int(counts[b]))
+				}
+			}
+		})
+		for i := range p.documents {
+			p.documents[i] /= share
+		}
+	}
+	words := func() {
+		topics, counts, totals, row := make([]int, 0, k), make([]int, 0, k), make([]int, k), make([]float32, k)
+		for w, prior := range c.priors {
+			topics, counts = topics[:0], counts[:0]
+			copy(row, c.row(w))
+			if c.documents.Len() > 0 && w < c.base.Len() {
+				columns, base := c.base.Row(w)
+				for i, t := range columns {
+					row[t] -= base[i]
+				}
+			}
+			for t, v := range row {
+				if v >= prior+0.5 {
+					topics, counts = append(topics, t), append(counts, int(v-prior+0.5))
+				}
+			}
+			for i, a := range topics {
+				totals[a] += counts[i]
+				for j := i; j < len(topics); j++ {
+					p.words[a*k+topics[j]] -= mixing(counts[i], counts[j])
+					p.products[a*k+topics[j]] += float64(counts[i]) * float64(counts[j])
+				}
+			}
+		}
+		for a := range k {
+			for b := a; b < k; b++ {
+				p.words[a*k+b] += mixing(totals[a], totals[b])
+			}
+		}
+	}
+	parallel.For(2, func(i int) { []func(){words, documents}[i]() })
+	return p
+}

@@ -1,0 +1,170 @@
+package learn
+
+import (
+	"math"
+	"slices"
+
+	"steradian.example/steradian/internal/anchor"
+	"steradian.example/steradian/internal/chain"
+	"steradian.example/steradian/internal/sparse"
+	"steradian.example/steradian/internal/vocab"
+)
+
+// propose regresses the head words on the anchors, and adds as candidates those regressed topics
+// that are like none of the present ones. It reports whether there were any.
+func (e *estimate) propose(c *corners) bool {
+	mixes := anchor.Regress(c.Points, c.Points.Pick(c.Anchors))
+	// rows gives each of the model's words its row of mixes, and heads is the other way round.
+	rows, heads := slices.Repeat([]int{-1}, e.Words.Len()), make([]int, len(c.Hashes))
+	for i, hash := range c.Hashes {
+		if w, ok := e.Words.Find(hash); ok && w < e.words {
+			rows[w], heads[i] = i, w
+		} else {
+			clear(mixes.At(i))
+		}
+	}
+	chosen := e.novel(mixes, heads)
+	if len(chosen) == 0 {
+		return false
+	}
+
+	old := len(e.Topics)
+	for range chosen {
+		e.Topics = append(e.Topics, living{Alpha: e.usualAlpha()})
+	}
+	shares := build(e.Words.Len(), len(e.Topics), func(w int, row *accumulator) {
+		for i := 0; rows[w] >= 0 && i < len(chosen); i++ {
+			row.add(old+i, mixes.At(rows[w])[chosen[i]])
+		}
+	})
+	if e.Sample.Len() > 0 {
+		e.reassign(&shares)
+	} else {
+		e.editBase(func(w int, row *accumulator) {
+			total := row.sum()
+			if old == 0 {
+				total = e.Usage.Lifetime[w] * float32(seedWeight)
+			}
+			_, parts := shares.Row(w)
+			var taken float32
+			for _, part := range parts {
+				taken += part
+			}
+			row.scale(max(1e-6, 1-taken))
+			row.addRow(&shares, w, total)
+		})
+	}
+	e.load()
+	return true
+}
+
+// novel picks the regressed topics worth trying: all at first, and later a few that no topic
+// resembles, the heavier the likelier.
+func (e *estimate) novel(mixes anchor.Points, heads []int) (chosen []int) {
+	regressed, masses := anchor.NewPoints(mixes.Dims, len(heads)), make([]float32, mixes.Dims)
+	present := anchor.NewPoints(len(e.Topics), len(heads))
+	for i, w := range heads {
+		var known float32
+		for a, share := range mixes.At(i) {
+			regressed.At(a)[i] = share * e.Usage.Lifetime[w]
+			masses[a] += regressed.At(a)[i]
+			known += share
+		}
+		for k := 0; known > 0 && k < len(e.Topics); k++ {
+			present.At(k)[i] = e.chain.Count(w, k)
+		}
+	}
+	limit := mixes.Dims
+	if len(e.Topics) > 0 {
+		threshold := float32(novelCosine)
+		room := min(e.Params.most(), mixes.Dims) - e.regular()
+		if e.Sample.Len() == 0 && room <= 0 {
+			threshold /= 2 // nothing will put right a bad guess
+		}
+		cosines := anchor.Dots(normalise(regressed), normalise(present))
+		for a := range masses {
+			masses[a] *= max(0, threshold-slices.Max(cosines.At(a))) * e.random.Float32()
+		}
+		limit = max(0, room) + int(math.Ceil(birthShare*float64(e.Params.most())))
+	}
+	for _, a := range vocab.Rank(masses) {
+		if masses[a] > 0 && len(chosen) < limit {
+			chosen = append(chosen, int(a))
+		}
+	}
+	return chosen
+}
+
+// normalise scales each point to length 1, in place.
+func normalise(p anchor.Points) anchor.Points {
+	for i := range p.Len() {
+		var square float64
+		for _, v := range p.At(i) {
+			square += float64(v) * float64(v)
+		}
+		for j, scale := 0, float32(1/math.Sqrt(square+1e-30)); j < p.Dims; j++ {
+			p.At(i)[j] *= scale
+		}
+	}
+	return p
+}
+
+// reassign moves each token of the sample to a topic with the probability that its word's row gives.
+func (e *estimate) reassign(shares *sparse.Matrix[float32]) {
+	for i, w := range e.Sample.Words {
+		topics, parts := shares.Row(int(w))
+		if len(topics) == 0 {
+			continue
+		}
+		u := e.random.Float32()
+		for j, part := range parts {
+			if u -= part; u < 0 {
+				e.Sample.Topics[i] = topics[j]
+				break
+			}
+		}
+	}
+}
+
+// usualAlpha is the prior that a new topic starts with.
+func (e *estimate) usualAlpha() float32 {
+	if len(e.Topics) == 0 {
+		return float32(firstAlpha)
+	}
+	var sum float32
+	for _, t := range e.Topics {
+		sum += t.Alpha
+	}
+	return sum / float32(len(e.Topics))
+}
+
+// endow gives newborn topics the same share of each word in the base as they have won in the
+// sample. Otherwise their parents would keep those words for as long as the base lasts.
+func (e *estimate) endow(newborn []int) {
+	newborn = slices.DeleteFunc(newborn, func(k int) bool { return e.Topics[k].Story != nil })
+	if len(newborn) == 0 || len(e.Base.Values) == 0 || e.Sample.Len() == 0 {
+		return
+	}
+	sampled := make([]float32, e.Words.Len())
+	for i, w := range e.Sample.Words {
+		if e.Sample.Topics[i] != chain.None {
+			sampled[w]++
+		}
+	}
+	shares := make([]float32, len(newborn))
+	e.editBase(func(w int, row *accumulator) {
+		if w >= e.words {
+			return
+		}
+		total, taken := row.sum(), float32(0)
+		for i, k := range newborn {
+			shares[i] = max(0, e.chain.Count(w, k)-row.counts[k]) / (sampled[w] + 1)
+			taken += shares[i]
+		}
+		row.scale(max(1e-6, 1-taken))
+		for i, k := range newborn {
+			row.add(k, total*shares[i])
+		}
+	})
+	e.load()
+}

@@ -1,0 +1,173 @@
+package learn
+
+import (
+	"math"
+	"slices"
+
+	"steradian.example/steradian/internal/bag"
+	"steradian.example/steradian/internal/packed"
+	"steradian.example/steradian/internal/sketch"
+	"steradian.example/steradian/internal/vocab"
+)
+
+// What [Census.Observe] says of a word.
+const (
+	rare   uint8 = iota // is only company for other words
+	common              // has its topics counted
+	head                // also has a row in the sketch
+)
+
+const (
+	// censusWords is how many words a census keeps when it evicts, which it does at twice as many.
+	censusWords = 1 << 17
+	// recentTokens is the mean age, in tokens, of what counts as recent.
+	recentTokens = 1 << 18
+	// A word must be in this many documents to be common, and to be in the head.
+	minCommon, minHead = 2, 3
+)
+
+// Census is fusion's state: how common each word is, the sketch of all text, and the clock.
+type Census struct {
+	Params Params
+	Words  vocab.List
+	// Usage counts the documents that have each word.
+	Usage  usage
+	Sketch *sketch.Sketch
+
+	// Span is the open span, and Remembered the tokens of the closed ones, faded.
+	Span       Extent
+	Remembered float64
+	// Unsurveyed is the tokens since corners were last looked for.
+	Unsurveyed float64
+	// Clock is the stream's time, and Faded the time up to which forgetting has been applied.
+	Clock, Faded int64
+}
+
+// Extent is an amount of counted text.
+type Extent struct{ Documents, Tokens int64 }
+
+// NewCensus returns the census of no text.
+func NewCensus(p Params) *Census {
+	return &Census{Params: p, Sketch: &sketch.Sketch{Directions: p.directions()}}
+}
+
+// Observe counts an epoch, and returns a flag for each word of its dictionary, for [Sums.Add]. The
+// flags take this epoch into account, or a subject that came and went within it would never be seen.
+func (c *Census) Observe(e *bag.Epoch) packed.Slice[uint8] {
+	if c.Clock = max(c.Clock, e.Clock); c.Faded == 0 {
+		c.Faded = c.Clock
+	}
+	documents := make([]uint32, len(e.Hashes))
+	var entries int
+	for d, fate := range e.Fates {
+		if fate != bag.Counted {
+			continue
+		}
+		words, counts := e.Bag(d)
+		for j, w := range words {
+			documents[w]++
+			c.Span.Tokens += int64(counts[j])
+		}
+		c.Span.Documents++
+		entries += len(words)
+	}
+	c.Usage.grow(float64(entries))
+	flags, boost := make([]uint8, len(e.Hashes)), c.Usage.boost()
+	headScore, commonScore := float32(c.Usage.Total)/float32(c.Params.headWords()), float32(c.Usage.Total)/float32(16*c.Params.modelWords())
+	for i, n := range documents {
+		if n == 0 {
+			continue
+		}
+		w, _ := c.Words.Place(e.Hashes[i])
+		c.Usage.add(w, float32(n))
+		switch seen, score := c.Usage.Lifetime[w]+0.5, c.Usage.score(w, boost); {
+		case seen >= minHead && score >= headScore:
+			flags[i] = head
+		case seen >= minCommon && score >= commonScore:
+			flags[i] = common
+		}
+	}
+	if c.Words.Len() > 2*censusWords {
+		kept := c.Usage.top(censusWords)
+		c.Words, c.Usage = vocab.List{Hashes: vocab.Pick(c.Words.Hashes, kept)}, c.Usage.pick(kept)
+	}
+	return flags
+}
+
+// Due reports whether the open span is long enough to end. Spans grow with the stream, as each
+// changes the model less. Without a sample the model learns only from span to span, so they are short.
+func (c *Census) Due() bool {
+	shortest := min(max(c.Params.Sample, minSpan), firstSpan)
+	return float64(c.Span.Tokens) >= min(max(float64(shortest), c.Remembered*spanGrowth), float64(maxSpan))
+}
+
+// Close ends the span, given the sums of all its epochs.
+func (c *Census) Close(sums []*Sums, g Guidance) *Survey {
+	s := &Survey{Span: c.Span, Fade: c.fade()}
+	s.gather(sums)
+
+	c.Usage.fade(s.Fade, float64(c.Span.Tokens))
+	if s.Fade < 1 {
+		c.Sketch.Fade(float32(s.Fade))
+	}
+	parts := make([]*sketch.Sums, len(sums))
+	for i, part := range sums {
+		parts[i] = &part.Sketch
+	}
+	c.Sketch.Add(parts)
+	c.trimSketch(g.stopped())
+
+	c.Remembered = c.Remembered*s.Fade + float64(c.Span.Tokens)
+	c.Unsurveyed += float64(c.Span.Tokens)
+	if c.Span.Tokens > 0 && (c.Remembered < float64(minSpan) || c.Unsurveyed >= min(c.Remembered*surveyGrowth, float64(maxSpan))) {
+		s.Corners, c.Unsurveyed = findCorners(c.Sketch, c.Params), 0
+	}
+	c.Span = Extent{}
+	return s
+}
+
+// fade is what the time since the last span leaves of earlier text. It is at least a half, so that
+// a quiet night or a post dated far ahead empties nothing.
+func (c *Census) fade() float64 {
+	if c.Params.HalfLife <= 0 || c.Span.Tokens == 0 {
+		return 1
+	}
+	factor := math.Exp2(-min(1, float64(c.Clock-c.Faded)/c.Params.HalfLife.Seconds()))
+	c.Faded = c.Clock
+	if c.Params.SlowHalfLife && c.Remembered > 0 {
+		full := c.Params.Sample
+		if full == 0 {
+			full = DefaultSample
+		}
+		factor = max(factor, min(1, (float64(full)-float64(c.Span.Tokens))/c.Remembered))
+	}
+	return factor
+}
+
+// trimSketch drops the rows of stop words and, once there are too many, of the least used words.
+func (c *Census) trimSketch(stopped map[uint64]bool) {
+	scores, boost := make([]float32, c.Sketch.Words.Len()), c.Usage.boost()
+	kept := 0
+	for r, hash := range c.Sketch.Words.Hashes {
+		if w, ok := c.Words.Find(hash); ok && !stopped[hash] && c.Sketch.Tokens[r] > 0.5 {
+			scores[r] = c.Usage.score(w, boost) + 1
+			kept++
+		}
+	}
+	if limit := c.Params.headWords() / 3; kept > limit+limit/4 {
+		kept = limit
+	}
+	if kept < len(scores) {
+		rows := vocab.Rank(scores)[:kept]
+		slices.Sort(rows)
+		c.Sketch = c.Sketch.Pick(rows)
+	}
+}
+
+func (g Guidance) stopped() map[uint64]bool {
+	stopped := make(map[uint64]bool, len(g.StopWords))
+	for _, word := range g.StopWords {
+		stopped[bag.Hash(word)] = true
+	}
+	return stopped
+}

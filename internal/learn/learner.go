@@ -1,0 +1,193 @@
+package learn
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"steradian.example/steradian/internal/chain"
+	"steradian.example/steradian/internal/packed"
+	"steradian.example/steradian/internal/sparse"
+	"steradian.example/steradian/internal/story"
+	"steradian.example/steradian/internal/topic"
+	"steradian.example/steradian/internal/vocab"
+	"steradian.example/steradian/schemas"
+)
+
+// minDocuments is the fewest documents that topics are made from.
+const minDocuments = 10
+
+// Learner is regress's state. Every remembered token is either in the sample, where its topic is
+// redrawn at each estimate, or in the base, where it stays.
+type Learner struct {
+	Params Params
+	// Topics are the columns of Base and the topics of Sample, oldest first.
+	Topics []living
+	LastID int
+
+	// Words starts with the model's, commonest first. Usage counts their tokens.
+	Words  vocab.Words
+	Usage  usage
+	Base   sparse.Matrix[float32]
+	Sample sample
+
+	// Corners are the words that last had a solid angle, largest first.
+	Corners []corner
+	// Seen is all the text so far, and Age the logarithm of how much the first of it has faded.
+	Seen      Extent
+	Age       float64
+	Estimates uint64
+}
+
+// living is a topic as it is kept between estimates.
+type living struct {
+	// ID is 0 for a candidate, which gets one if it lasts to the end of the estimate.
+	ID    int
+	Alpha float32
+	Pin   string
+	// Story is set while the topic is held for one.
+	Story *held
+}
+
+type corner struct {
+	Hash  uint64
+	Angle float32
+}
+
+// sample is documents in the order of the log. Each stays while its key is above the learner's
+// age, which keeps it with the probability that is its weight; when the sample is full, the
+// lowest keys go to the base.
+type sample struct {
+	chain.Documents
+	Keys packed.Slice[float64]
+}
+
+// NewLearner returns a learner that has seen no text.
+func NewLearner(p Params) *Learner { return &Learner{Params: p} }
+
+// estimate is the work of one call of [Learner.Estimate].
+type estimate struct {
+	*Learner
+	survey *Survey
+	pins   []Pin
+	random *rand.Rand
+	// words is how many of the learner's words the model has, and fresh the first new document.
+	words, fresh int
+	chain        *chain.Chain
+	changes      []Change
+}
+
+// Estimate takes in a span and returns the next model, with what changed since the last. The model
+// is never nil and always finite: with too little data it has no topics, and a note that says so.
+// The learner holds all that it needs of the previous model.
+func (l *Learner) Estimate(_ *topic.Model, s *Survey, stories []story.Story, g Guidance) (*topic.Model, []Change) {
+	l.Estimates++
+	e := &estimate{Learner: l, survey: s, pins: g.Pins[:min(len(g.Pins), TopicLimit)], random: rand.New(rand.NewPCG(l.Params.Seed, l.Estimates))}
+	e.absorb(g.stopped())
+	e.noteCorners()
+	first := len(l.Topics) == 0
+	if e.words >= 2 && l.Seen.Documents >= minDocuments && (!first || s.Corners != nil) {
+		e.chain = chain.New(&l.Sample.Documents, e.priors(wordPrior, priorPower), e.random.Uint64())
+		if m := e.refine(stories); m != nil {
+			e.evict()
+			return m, e.changes
+		}
+	}
+	e.relabel(slices.Repeat([]int{retired}, len(l.Topics)))
+	e.evict()
+	return &topic.Model{Note: fmt.Sprintf("not enough data yet: %d documents, %d tokens and %d repeated words; topics need %d documents that share words",
+		l.Seen.Documents, l.Seen.Tokens, e.words, minDocuments)}, e.changes
+}
+
+// refine runs the chain, with the births and mergers that are due. It returns nil if no topic is left.
+func (e *estimate) refine(stories []story.Story) *topic.Model {
+	sweeps := e.budget()
+	part := func(share float64) int { return int(math.Ceil(share * float64(sweeps))) }
+	if len(e.Topics) > 0 {
+		e.load()
+		e.chain.Sweep(settleSweeps, e.fresh)
+		e.followStories()
+	}
+	born := e.survey.Corners != nil && e.propose(e.survey.Corners)
+	if len(e.Topics) == 0 {
+		return nil
+	}
+	if born {
+		e.sweep(part(growShare))
+	}
+	told := e.holdStories(stories)
+	e.holdPins()
+	if e.retireEmpty(); len(e.Topics) == 0 {
+		return nil
+	}
+	e.mergeDown(born, part(mergeShare/float64(mergeSteps)))
+	e.name(told)
+	if born {
+		sweeps -= part(growShare) + part(mergeShare)
+		e.sweep(sweeps - part(meanShare))
+		sweeps = part(meanShare)
+	} else {
+		e.sweep(sweeps / 2)
+		sweeps -= sweeps / 2
+	}
+	return e.model(e.chain.Mean(max(sweeps, 1), 0.02))
+}
+
+// settleSweeps is how often new documents are swept before the whole sample is.
+const settleSweeps = 4
+
+// budget is how many sweeps the estimate may take. It follows the amount of new text, so an
+// estimate after a short span is cheap.
+func (e *estimate) budget() int {
+	tokens := float64(len(e.Sample.Words))
+	if tokens == 0 {
+		return 1
+	}
+	news := float64(len(e.survey.Kept.Words))
+	if len(e.Topics) == 0 {
+		news = tokens
+	}
+	draws := min(max(effort*news, minDraws), maxDraws)
+	if len(e.Topics) > 0 {
+		draws *= min(1, max(0.25, 1-float64(len(e.Base.Values))/1e3))
+	}
+	return min(max(int(draws/tokens), 2), maxSweeps)
+}
+
+// sweep runs the chain, and fits the documents' prior as it goes.
+func (e *estimate) sweep(n int) {
+	if e.Sample.Len() == 0 {
+		return
+	}
+	for ; n > 0; n -= alphaEvery {
+		e.chain.Sweep(min(n, alphaEvery), 0)
+		e.chain.FitAlpha(damping)
+	}
+	for k, a := range e.chain.Alpha {
+		e.Topics[k].Alpha = a
+	}
+}
+
+// load starts the chain again, after the topics or the base have changed.
+func (e *estimate) load() {
+	alpha := make([]float32, len(e.Topics))
+	for k, t := range e.Topics {
+		alpha[k] = t.Alpha
+	}
+	e.chain.Load(e.seeded(), alpha)
+}
+
+// name gives ids to the candidates that have lasted, and reports them and the stories.
+func (e *estimate) name(told []*held) {
+	var newborn []int
+	for k := range e.Topics {
+		if t := &e.Topics[k]; t.ID == 0 {
+			e.LastID++
+			t.ID, newborn = e.LastID, append(newborn, k)
+			e.changes = append(e.changes, Change{Kind: schemas.Born, Topic: t.ID})
+		}
+	}
+	e.announce(told)
+	e.endow(newborn)
+}

@@ -1,0 +1,151 @@
+package learn
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"steradian.example/steradian/internal/sparse"
+	"steradian.example/steradian/internal/topic"
+	"steradian.example/steradian/internal/vocab"
+	"steradian.example/steradian/schemas"
+)
+
+// maxAnchors is how many anchors a topic shows.
+const maxAnchors = 3
+
+// priors gives each of the model's words a Dirichlet weight that grows with its count, with the given mean.
+func (e *estimate) priors(mean, power float64) []float32 {
+	priors := make([]float32, e.words)
+	var sum float64
+	for w := range priors {
+		if n := e.Usage.Lifetime[w]; w > 0 && n == e.Usage.Lifetime[w-1] {
+			priors[w] = priors[w-1]
+		} else {
+			priors[w] = float32(math.Pow(float64(n), power))
+		}
+		sum += float64(priors[w])
+	}
+	for w := range priors {
+		priors[w] *= float32(mean * float64(e.words) / sum)
+	}
+	return priors
+}
+
+// model makes the topics from the chain's mean counts, which say how each word is shared out, and
+// the words' true counts.
+func (e *estimate) model(mean sparse.Matrix[float32]) *topic.Model {
+	totals, placed := make([]float32, len(e.Topics)), float32(0)
+	m := &topic.Model{Priors: e.priors(outPrior, outPower), Bypass: e.bypass()}
+	var homeless []int
+	for w := range e.words {
+		topics, counts := mean.Row(w)
+		var sum float32
+		for _, n := range counts {
+			sum += n
+		}
+		for i, k := range topics {
+			counts[i] *= e.Usage.Lifetime[w] / sum
+			totals[k] += counts[i]
+			placed += counts[i]
+		}
+		if sum == 0 {
+			homeless = append(homeless, w)
+		}
+	}
+	// A word that no topic has yet is shared equally.
+	for _, w := range homeless {
+		m.Priors[w] += e.Usage.Lifetime[w] / float32(len(totals))
+	}
+	var priorMass, total float64
+	for _, p := range m.Priors {
+		priorMass += float64(p)
+	}
+	for _, n := range totals {
+		total += float64(n)
+	}
+
+	order, rows := vocab.Rank(totals), make([]uint16, len(totals))
+	for row, k := range order {
+		t := e.Topics[k]
+		if t.Story != nil || t.Pin != "" {
+			t.Alpha = max(t.Alpha, e.usualAlpha()/4)
+		}
+		rows[k] = uint16(row)
+		m.Topics = append(m.Topics, topic.Info{ID: t.ID, Mass: float64(totals[k]) / max(total, 1e-9), Alpha: t.Alpha, Emerging: t.Story != nil, Pin: t.Pin})
+		m.Scales = append(m.Scales, float32(1/(float64(totals[k])+priorMass)))
+	}
+	for i, k := range mean.Columns {
+		mean.Columns[i] = rows[k]
+	}
+	m.Counts, m.Hashes = mean, slices.Clone(e.Words.Hashes[:e.words])
+	m.Spellings.Ends = slices.Clone(e.Words.Spellings.Ends[:e.words])
+	m.Spellings.Data = slices.Clone(e.Words.Spellings.Data[:m.Spellings.Ends[e.words-1]])
+	e.giveAnchors(m)
+	m.Note = e.note()
+	return m
+}
+
+func (e *estimate) note() string {
+	var notes []string
+	if n := e.regular(); n < e.Params.Topics {
+		notes = append(notes, fmt.Sprintf("the text so far shows %d distinct topics, of the %d asked for", n, e.Params.Topics))
+	}
+	for _, pin := range e.pins {
+		if !slices.ContainsFunc(e.Topics, func(t living) bool { return t.Pin == pin.Name }) {
+			notes = append(notes, fmt.Sprintf("pin %q has no topic yet: none of its words has been seen twice", pin.Name))
+		}
+	}
+	return strings.Join(notes, "; ")
+}
+
+// bypass is the share of the next span that shards should count themselves, if it is like the last.
+// What they keep is enough to hold the sample uniform, and a short span is kept whole.
+func (e *estimate) bypass() float64 {
+	room, span := float64(e.Params.Sample), float64(e.survey.Span.Tokens)
+	return max(0, 1-keepScale*room/min(e.Usage.Total+span, 8*span+1))
+}
+
+// noteCorners remembers the survey's solid angles, if it has any.
+func (e *estimate) noteCorners() {
+	c := e.survey.Corners
+	if c == nil {
+		return
+	}
+	e.Corners = nil
+	for _, i := range vocab.Rank(c.Angles) {
+		if c.Angles[i] > 0 {
+			e.Corners = append(e.Corners, corner{c.Hashes[i], c.Angles[i]})
+		}
+	}
+}
+
+// giveAnchors gives each corner to the topic that has most of its word. A topic left without one
+// shows the word that is most its own, with no angle.
+func (e *estimate) giveAnchors(m *topic.Model) {
+	for _, c := range e.Corners {
+		if w, ok := e.Words.Find(c.Hash); ok && w < e.words {
+			if rows, counts := m.Counts.Row(w); len(rows) > 0 {
+				most := slices.Max(counts)
+				if t := &m.Topics[rows[slices.Index(counts, most)]]; len(t.Anchors) < maxAnchors && most > e.Usage.Lifetime[w]/3 {
+					t.Anchors = append(t.Anchors, schemas.Anchor{Word: m.Spellings.At(w), Angle: float64(c.Angle)})
+				}
+			}
+		}
+	}
+	best, scores := make([]int, len(m.Topics)), make([]float32, len(m.Topics))
+	for w := range e.words {
+		rows, counts := m.Counts.Row(w)
+		for i, row := range rows {
+			if share := counts[i] / e.Usage.Lifetime[w]; counts[i]*share*share > scores[row] {
+				best[row], scores[row] = w, counts[i]*share*share
+			}
+		}
+	}
+	for row, w := range best {
+		if t := &m.Topics[row]; len(t.Anchors) == 0 && scores[row] > 0 {
+			t.Anchors = []schemas.Anchor{{Word: m.Spellings.At(w)}}
+		}
+	}
+}

@@ -1,0 +1,159 @@
+package learn
+
+import (
+	"slices"
+
+	"steradian.example/steradian/internal/bag"
+	"steradian.example/steradian/internal/chain"
+	"steradian.example/steradian/internal/kernel"
+	"steradian.example/steradian/internal/packed"
+	"steradian.example/steradian/internal/sketch"
+	"steradian.example/steradian/internal/sparse"
+	"steradian.example/steradian/internal/topic"
+	"steradian.example/steradian/internal/vocab"
+)
+
+// countUnit is one token in the fixed point of topic-word counts, which leaves room for sixteen million.
+const countUnit = 1 << 7
+
+// Sums is a shard's running sums over one span. Every document adds to the sketch. It is then
+// either kept for the sample, or counted under the topics that the model gives its words.
+type Sums struct {
+	Params Params
+	Sketch sketch.Sums
+	// Words are those of the kept documents and the common ones of the rest, and Tokens counts them.
+	Words  vocab.Words
+	Tokens packed.Slice[uint32]
+	Kept   pieces
+	// Tallies has the topic-word counts, under each model that the span saw.
+	Tallies []tally
+
+	// The last tally is dense until it is sealed. rows gives each word its row there, plus one.
+	dense []int32
+	rows  []int32
+	open  bool
+}
+
+// pieces is documents as runs of words. One that is too long for a chain is dealt into several.
+type pieces struct {
+	Words, Ends packed.Slice[uint32]
+	// Positions are the documents' places in the log.
+	Positions packed.Slice[uint64]
+}
+
+// tally is counts with a row for each of Words and a column for each topic of IDs.
+type tally struct {
+	IDs    []int
+	Words  packed.Slice[uint32]
+	Counts sparse.Matrix[int32]
+}
+
+// NewSums returns the sums of no documents.
+func NewSums(p Params) *Sums {
+	return &Sums{Params: p, Sketch: sketch.Sums{Directions: p.directions()}}
+}
+
+// Add sums the epoch's Counted documents, given the flags that [Census.Observe] returned for it.
+// It returns every document's tags, the same as [topic.Model.Tag] would. m is nil before the first model.
+func (s *Sums) Add(e *bag.Epoch, flags packed.Slice[uint8], m *topic.Model) topic.Mixtures {
+	if m != nil && len(m.Topics) == 0 {
+		m = nil
+	}
+	var counted []int
+	bypassed, tokens, kept := make([]bool, e.Len()), make([]uint32, len(e.Hashes)), make([]bool, len(e.Hashes))
+	for d, fate := range e.Fates {
+		if fate != bag.Counted {
+			continue
+		}
+		counted = append(counted, d)
+		bypassed[d] = s.Params.Sample == 0 || m != nil && 1-s.Params.luck(e.First+uint64(d)) < m.Bypass
+		words, counts := e.Bag(d)
+		for j, w := range words {
+			tokens[w] += counts[j]
+			kept[w] = kept[w] || !bypassed[d]
+		}
+	}
+	s.Sketch.Add(&e.Set, counted, func(w int) bool { return flags[w] == head })
+
+	places := make([]uint32, len(e.Hashes))
+	for i, n := range tokens {
+		if kept[i] || n > 0 && flags[i] != rare {
+			w, added := s.Words.Add(e.Hashes[i], e.Spellings.At(i))
+			if places[i] = uint32(w); added {
+				s.Tokens = append(s.Tokens, 0)
+			}
+			s.Tokens[w] += n
+		}
+	}
+	for _, d := range counted {
+		if !bypassed[d] {
+			s.Kept.add(e, d, places)
+		}
+	}
+	if m == nil || !slices.Contains(bypassed, true) {
+		return m.Tag(&e.Set)
+	}
+	return s.count(e, flags, m, bypassed, places)
+}
+
+// add appends document d, with its words at the given places. The tokens of a long one are dealt
+// like cards, so each piece has the whole's mixture.
+func (p *pieces) add(e *bag.Epoch, d int, places []uint32) {
+	words, counts := e.Bag(d)
+	start := len(p.Words)
+	for j, w := range words {
+		for range counts[j] {
+			p.Words = append(p.Words, places[w])
+		}
+	}
+	all := p.Words[start:]
+	n := (len(all) + chain.MaxLength - 1) / chain.MaxLength
+	if n > 1 {
+		all, p.Words = slices.Clone(all), p.Words[:start]
+	}
+	for piece := range n {
+		for i := piece; n > 1 && i < len(all); i += n {
+			p.Words = append(p.Words, all[i])
+		}
+		p.Ends, p.Positions = append(p.Ends, uint32(len(p.Words))), append(p.Positions, e.First+uint64(d))
+	}
+}
+
+// count tags the epoch, and adds the bypassed documents to the open tally.
+func (s *Sums) count(e *bag.Epoch, flags []uint8, m *topic.Model, bypassed []bool, places []uint32) topic.Mixtures {
+	ids := make([]int, len(m.Topics))
+	for k, t := range m.Topics {
+		ids[k] = t.ID
+	}
+	if !s.open || !slices.Equal(ids, s.Tallies[len(s.Tallies)-1].IDs) {
+		s.Seal()
+		s.Tallies, s.open = append(s.Tallies, tally{IDs: ids}), true
+	}
+	t := &s.Tallies[len(s.Tallies)-1]
+	s.rows = append(s.rows, make([]int32, s.Words.Len()-len(s.rows))...)
+	rows := make([]int32, len(flags))
+	for i, flag := range flags {
+		if rows[i] = -1; flag == rare {
+			continue
+		}
+		w := places[i]
+		if s.rows[w] == 0 {
+			t.Words, s.dense = append(t.Words, w), kernel.Extend(s.dense, kernel.Pad(len(ids)))
+			s.rows[w] = int32(len(t.Words))
+		}
+		rows[i] = s.rows[w] - 1
+	}
+	return m.Count(&e.Set, bypassed, topic.Tally{Table: s.dense, Rows: rows, Unit: countUnit})
+}
+
+// Seal makes the sums ready to be encoded. More may still be added afterwards.
+func (s *Sums) Seal() {
+	if !s.open {
+		return
+	}
+	t := &s.Tallies[len(s.Tallies)-1]
+	for row := range slices.Chunk(s.dense, kernel.Pad(len(t.IDs))) {
+		t.Counts.Append(row[:len(t.IDs)], 0)
+	}
+	s.dense, s.rows, s.open = nil, nil, false
+}
