@@ -2,7 +2,6 @@ package chain
 
 import (
 	"math"
-	"slices"
 	"sort"
 
 	"gonum.org/v1/gonum/blas/gonum"
@@ -55,7 +54,9 @@ func (c *Chain) sweep(n int, blocks []block, after func()) {
 	}
 	rounds := min(max(len(blocks)/roundBlocks, minRounds), maxRounds)
 	const room = blockTokens + MaxLength
-	c.moves = slices.Grow(c.moves[:0], (len(blocks)/rounds+1)*room)
+	if need := (len(blocks)/rounds + 1) * room; need > len(c.moves) {
+		c.moves = make([]move, need)
+	}
 	workers := parallel.NewTeam(func() worker {
 		return worker{kernel.Table[float32](len(prior)), make([]uint16, room), make([]uint16, room)}
 	})
