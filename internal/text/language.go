@@ -23,7 +23,6 @@ import (
 	"github.com/blevesearch/bleve/v2/analysis/lang/ga"
 	"github.com/blevesearch/bleve/v2/analysis/lang/gl"
 	"github.com/blevesearch/bleve/v2/analysis/lang/hi"
-	"github.com/blevesearch/bleve/v2/analysis/lang/hr"
 	"github.com/blevesearch/bleve/v2/analysis/lang/hu"
 	"github.com/blevesearch/bleve/v2/analysis/lang/hy"
 	"github.com/blevesearch/bleve/v2/analysis/lang/id"
@@ -93,7 +92,6 @@ var catalogue = [...]struct {
 	{"ro", ro.RomanianStopWords},
 	{"cs", cs.CzechStopWords},
 	{"hu", hu.HungarianStopWords},
-	{"hr", hr.CroatianStopWords},
 	{"gl", gl.GalicianStopWords},
 	{"eu", eu.BasqueStopWords},
 	{"ga", ga.IrishStopWords},
