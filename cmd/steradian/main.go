@@ -3,26 +3,100 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
+
+	"steradian.example/steradian/internal/learn"
+	"steradian.example/steradian/internal/method"
+	"steradian.example/steradian/internal/source"
+	"steradian.example/steradian/internal/terminal"
+	"steradian.example/steradian/schemas/wire"
 )
 
 // commandLine lists the commands. Each has a file of its own.
 type commandLine struct {
-	Images imagesCommand `cmd:"" help:"Turn pictures into documents of visual words, or show their topics."`
+	Demo    demoCommand    `cmd:"" help:"Watch topics form, and a story break, in a generated stream."`
+	Fit     fitCommand     `cmd:"" help:"Find the topics of some files."`
+	Run     runCommand     `cmd:"" help:"Run a live pipeline and its page."`
+	Serve   serveCommand   `cmd:"" help:"Run one service of a pipeline."`
+	Publish publishCommand `cmd:"" help:"Send documents to a pipeline."`
+	Status  statusCommand  `cmd:"" help:"Show a pipeline's counts, lag and health."`
+	Tune    tuneCommand    `cmd:"" help:"Change a running pipeline's pins, stop words, shards or storage."`
+	Export  exportCommand  `cmd:"" help:"Write a pipeline's model and report to a folder."`
+	Replay  replayCommand  `cmd:"" help:"Rebuild a pipeline from its log: to check it, or with other settings."`
+	Images  imagesCommand  `cmd:"" help:"Turn pictures into documents of visual words, or show their topics."`
+	Study   studyCommand   `cmd:"" help:"Rerun the papers' experiments, or recover a model's prior."`
+
+	Completion kongplete.InstallCompletions `cmd:"" help:"Print the commands that add completion to your shell."`
+	Version    versionCommand               `cmd:"" help:"Print the version, as --version does."`
+
+	Config    kong.ConfigFlag `placeholder:"FILE" help:"JSON file of flags, such as {\"topics\": \"50\", \"half_life\": \"6h\"}."`
+	LogLevel  slog.Level      `default:"info" placeholder:"LEVEL" help:"One of debug, info, warn and error."`
+	LogFormat string          `default:"text" enum:"text,json" help:"Either text or json."`
+}
+
+func newParser(line *commandLine, options ...kong.Option) *kong.Kong {
+	return kong.Must(line, append(options,
+		kong.Name("steradian"),
+		kong.Description("Live topic discovery for streams of posts and news."),
+		kong.DefaultEnvars("STERADIAN"),
+		kong.Configuration(kong.JSON),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
+		kong.Vars{
+			"formats": strings.Join(source.Formats, ", "), "methods": strings.Join(append([]string{solidAngle}, method.Names...), ", "),
+			"sample": strconv.Itoa(learn.DefaultSample), "data": dataFolder(),
+		},
+	)...)
 }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	command := kong.Parse(&commandLine{},
-		kong.Name("steradian"),
-		kong.Description("Live topic discovery for streams of posts and news."),
-		kong.DefaultEnvars("STERADIAN"),
-		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
-	command.FatalIfErrorf(command.Run())
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	var line commandLine
+	parser := newParser(&line, kong.BindTo(ctx, (*context.Context)(nil)))
+	kongplete.Complete(parser)
+	args := os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	} else if slices.Equal(args, []string{"--version"}) {
+		args = []string{"version"} // as a flag it would clash with export's
+	}
+	command, err := parser.Parse(args)
+	parser.FatalIfErrorf(err)
+	options := &slog.HandlerOptions{Level: line.LogLevel}
+	if slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, options))); line.LogFormat == "json" {
+		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, options)))
+	}
+	if err = command.Run(); err == nil {
+		return
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		os.Exit(130)
+	}
+	for message := range strings.Lines(err.Error()) {
+		fmt.Fprintln(os.Stderr, "steradian:", terminal.Clean(strings.TrimSpace(message)))
+	}
+	os.Exit(1)
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run() error {
+	version := "unknown"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = info.Main.Version
+	}
+	fmt.Printf("steradian %s, stored format %d, engine %s\n", version, wire.Format, wire.Engine())
+	return nil
 }

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"steradian.example/steradian/internal/bag"
+	"steradian.example/steradian/internal/describe"
+	"steradian.example/steradian/internal/method"
+	"steradian.example/steradian/internal/pipeline"
+	"steradian.example/steradian/schemas"
+	"steradian.example/steradian/schemas/wire"
+	"steradian.example/steradian/services/fusion"
+)
+
+const solidAngle = "solid-angle"
+
+// methodFlags choose one of the papers' methods in place of the pipeline.
+type methodFlags struct {
+	Method     string  `group:"Method" default:"solid-angle" enum:"${methods}" help:"One of ${methods}."`
+	Directions int     `group:"Method" placeholder:"P" help:"Random directions, for value and index (default: 150 a topic)."`
+	Zeta       float64 `group:"Method" help:"How far apart the anchors of two topics must be, for value, index and ddp (default: from the data)."`
+	Alpha0     float64 `name:"alpha0" group:"Method" help:"Sum of the Dirichlet parameters, for spectral."`
+}
+
+// batch reads the log into memory, with the pipeline's own rules for words and repeats, and runs
+// one of the papers' methods on it.
+func (c *fitCommand) batch(ctx context.Context, p *pipeline.Private) (*result, error) {
+	params := p.Settings.Params
+	if params.Topics == 0 {
+		return nil, fmt.Errorf("--method %s needs a number of --topics", c.Method)
+	} else if len(c.Pin) > 0 || params.HalfLife > 0 {
+		return nil, errors.New("--pin and --half-life need --method solid-angle")
+	}
+	if err := c.publish(ctx, p.Store); err != nil {
+		return nil, err
+	}
+	var corpus bag.Builder
+	r, repeats, traffic := &result{}, fusion.NewRepeats(), describe.NewTraffic(params.Seed, 0)
+	err := pipeline.Reread(ctx, p.Store, func(bags *wire.Bags) func() error {
+		return func() error {
+			repeats.Judge(bags, &r.ledger)
+			traffic.Observe(&bags.Epoch)
+			for d, fate := range bags.Fates {
+				if fate != bag.Counted {
+					continue
+				}
+				words, counts := bags.Bag(d)
+				for i, w := range words {
+					for range counts[i] {
+						corpus.AddHashed(bags.Spellings.At(int(w)), bags.Hashes[w])
+					}
+				}
+				corpus.End()
+			}
+			return nil
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	set := corpus.Take()
+	model, report, err := method.Fit(ctx, p.Conn, &set, method.Options{
+		Name: c.Method, Topics: params.Topics, Shards: p.Tuning.Shards, Seed: params.Seed,
+		Directions: c.Directions, Zeta: c.Zeta, Alpha0: c.Alpha0,
+	})
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintln(os.Stderr, report)
+	r.model, r.update = &wire.Model{Topics: model, StopWords: p.Tuning.Guidance.StopWords}, describe.Describe(model, traffic)
+	r.update.Schema, r.update.Version, r.update.Received = schemas.Schema, 1, r.ledger.Read()
+	return r, nil
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/zeebo/xxh3"
+
+	"steradian.example/steradian/client"
+	"steradian.example/steradian/internal/source"
+	"steradian.example/steradian/internal/terminal"
+	"steradian.example/steradian/schemas"
+	"steradian.example/steradian/services/ingest"
+)
+
+type publishCommand struct {
+	Files []string `arg:"" name:"file" help:"Files, folders, or - for standard input."`
+	inputFlags
+	Language []string `group:"Input" placeholder:"TAG" help:"Leave out documents that say they are in another language than these."`
+	Patience duration `default:"2m" placeholder:"D" help:"How long to keep trying while the server is away or full."`
+	connectFlags
+}
+
+func (*publishCommand) Help() string {
+	return `Exits with 0 once every document is stored. If it is interrupted, run it again:
+nothing is counted twice.
+
+Examples:
+
+	steradian publish posts.jsonl.gz
+	tail -f posts.jsonl | steradian publish -`
+}
+
+func (c *publishCommand) Run(ctx context.Context) error {
+	s, err := c.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.Conn.Close()
+	options := client.PublishOptions{Patience: time.Duration(c.Patience)}
+	for _, path := range c.Files {
+		// A file's batches must be the same each time, but a pipe's documents mustn't wait.
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() && !info.IsDir() {
+			options.Linger = 100 * time.Millisecond
+		}
+	}
+	sender := sender{publisher: s.Client.NewPublisher(options), options: c.options(), languages: c.Language, chain: true}
+	err = sender.send(ctx, c.Files)
+	if err == nil {
+		fmt.Fprintf(os.Stderr, "Published %s documents.\n", humanize.Comma(sender.sent))
+	}
+	return err
+}
+
+// sender reads files into a pipeline.
+type sender struct {
+	publisher *client.Publisher
+	options   source.Options
+	languages []string
+	// chain makes a second reading of a file a resend, even if its documents have no ids.
+	chain bool
+
+	sent, bad, foreign int64
+}
+
+// mostComplaints is how many bad records are reported one by one.
+const mostComplaints = 20
+
+// send returns once all is stored. A file that can't be read is an error, but costs no other.
+func (s *sender) send(ctx context.Context, paths []string) error {
+	var failures []error
+	for _, path := range paths {
+		var key uint64
+		var stop error
+		err := source.Read(ctx, path, s.options, func(doc *schemas.Document) error {
+			// The key of a record depends on all before it, so it survives an interruption or an
+			// append, and equal lines in one file are still so many documents.
+			if s.chain && doc.ID == "" && doc.Key == 0 {
+				key = xxh3.HashStringSeed(doc.Text, key+uint64(doc.Time.Unix()))
+				keyed := *doc
+				keyed.Key, doc = key, &keyed
+			}
+			stop = s.add(ctx, path, doc)
+			return stop
+		}, s.complain)
+		if stop != nil || ctx.Err() != nil {
+			return err
+		}
+		failures = append(failures, err)
+		if s.chain {
+			if err := s.publisher.Flush(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	if s.bad > 0 {
+		fmt.Fprintf(os.Stderr, "Left out %s bad records.\n", humanize.Comma(s.bad))
+	}
+	if s.foreign > 0 {
+		fmt.Fprintf(os.Stderr, "Left out %s documents in other languages.\n", humanize.Comma(s.foreign))
+	}
+	return errors.Join(append(failures, s.publisher.Flush(ctx))...)
+}
+
+func (s *sender) add(ctx context.Context, path string, doc *schemas.Document) error {
+	if !ingest.KeepsLanguage(s.languages, doc.Language) {
+		s.foreign++
+		return nil
+	}
+	err := s.publisher.Add(ctx, doc)
+	if errors.Is(err, client.ErrTooLarge) {
+		s.complain(fmt.Errorf("%s: document %q: %w", path, doc.ID, err))
+		return nil
+	}
+	s.sent++
+	return err
+}
+
+func (s *sender) complain(err error) {
+	if s.bad++; s.bad <= mostComplaints {
+		fmt.Fprintln(os.Stderr, terminal.Clean(err.Error()))
+	}
+}

@@ -1,0 +1,66 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"steradian.example/steradian/internal/store"
+	"steradian.example/steradian/schemas/wire"
+)
+
+// Check sets a rebuilt version beside the one that the pipeline made.
+type Check struct{ Original, Rebuilt *wire.Commit }
+
+// Same reports whether the two have the same bytes, in both the model and what was published.
+func (c Check) Same() bool {
+	return c.Original.Model.Digest == c.Rebuilt.Model.Digest && c.Original.Report.Digest == c.Rebuilt.Report.Digest &&
+		c.Original.Position == c.Rebuilt.Position
+}
+
+// Replay rebuilds a pipeline's versions on a private server, from its oldest checkpoint to its
+// newest commit, and reports each. It only reads the original, which may be running.
+func Replay(ctx context.Context, original *store.Store, log *slog.Logger, report func(Check) error) error {
+	head, err := original.Head(ctx)
+	if err != nil || head.Version == 0 || head.Checkpoints[0].Version == head.Version {
+		return err
+	}
+	scratch, err := NewPrivate(ctx, original.Config, log)
+	if err != nil {
+		return err
+	}
+	defer scratch.Close()
+	base := head.Checkpoints[0].Version
+	// The span after a checkpoint may be tagged by the model before it.
+	for version := max(base, 2) - 1; version <= base; version++ {
+		if err := scratch.Adopt(ctx, original, version, version == base); err != nil {
+			return fmt.Errorf("the oldest checkpoint, version %d: %w", base, err)
+		}
+	}
+	return scratch.While(ctx, original, func(ctx context.Context) error {
+		next := base + 1
+		for newest, err := range scratch.Commits(ctx) {
+			if err != nil {
+				return err
+			}
+			for ; next <= min(newest.Version, head.Version); next++ {
+				var check Check
+				if check.Rebuilt, err = scratch.Version(ctx, next); err != nil {
+					return err
+				}
+				if check.Original, err = original.Version(ctx, next); err != nil {
+					return err
+				} else if check.Original == nil || check.Rebuilt == nil {
+					return fmt.Errorf("version %d was trimmed during the replay", next)
+				}
+				if err := report(check); err != nil {
+					return err
+				}
+			}
+			if next > head.Version {
+				break
+			}
+		}
+		return nil
+	})
+}

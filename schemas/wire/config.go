@@ -1,0 +1,49 @@
+package wire
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"steradian.example/steradian/internal/learn"
+	"steradian.example/steradian/internal/source"
+)
+
+// Config is all that was chosen for a pipeline.
+type Config struct {
+	Settings Settings
+	Tuning   Tuning
+}
+
+// Settings are fixed when a pipeline is made. With the log and the cuts they decide every model.
+type Settings struct {
+	Params learn.Params
+	// Languages, if any, are the only ones kept.
+	Languages []string
+	Fields    source.Fields
+	// Batch marks a pipeline that reads files once, in one process: it never looks at a clock,
+	// publishes no tags, and keeps no checkpoints.
+	Batch bool
+	// EpochDocuments ends an epoch once it has this many documents, unless it is 0.
+	EpochDocuments int
+}
+
+// Tuning may change while a pipeline runs.
+type Tuning struct {
+	// Guidance affects the models, so it takes effect through a [Cut].
+	Guidance learn.Guidance
+	Shards   int
+	// Retain is how far back replay should reach.
+	Retain time.Duration
+	// MaxDisk is the most bytes on each replica's disk, or 0 for no limit.
+	MaxDisk  int64
+	Replicas int
+	// Subjects are the user's own, captured in the log beside the pipeline's.
+	Subjects []string
+}
+
+// GuidanceDigest is equal for equal guidance.
+func GuidanceDigest(g learn.Guidance) uint64 {
+	return xxh3.Hash(fmt.Appendf(nil, "%q", g))
+}

@@ -1,0 +1,68 @@
+package fusion
+
+import (
+	"steradian.example/steradian/internal/bag"
+	"steradian.example/steradian/internal/repeat"
+	"steradian.example/steradian/schemas"
+	"steradian.example/steradian/schemas/wire"
+)
+
+// How many documents, and how many batches, are sure to be known if they come again.
+const (
+	documentsRemembered = 1 << 19
+	batchesRemembered   = 1 << 17
+)
+
+// Repeats knows the documents that came before, and when.
+type Repeats struct {
+	Keys, Prints, Runs repeat.Window
+	Clock              int64
+}
+
+// NewRepeats has seen nothing.
+func NewRepeats() *Repeats {
+	return &Repeats{
+		Keys: repeat.Window{Size: documentsRemembered}, Prints: repeat.Window{Size: documentsRemembered},
+		Runs: repeat.Window{Size: batchesRemembered},
+	}
+}
+
+// Judge settles each document's fate and enters it in the ledger. The first in log order wins.
+// It also gives the epoch its position and its clock.
+func (r *Repeats) Judge(b *wire.Bags, ledger *schemas.Ledger) {
+	b.First = ledger.Read()
+	if b.Clock != 0 && (r.Clock == 0 || b.Clock > r.Clock) {
+		r.Clock = b.Clock
+	}
+	b.Clock = r.Clock
+	for _, run := range b.Runs {
+		if r.Runs.Seen(run.Key) {
+			for d := run.From; d < run.To; d++ {
+				b.Fates[d] = bag.Resend
+			}
+		}
+	}
+	// A loop for each table lets the processor overlap their cache misses.
+	for d, key := range b.Keys {
+		if b.Fates[d] != bag.Resend && r.Keys.Seen(key) {
+			b.Fates[d] = bag.Resend
+		}
+	}
+	for d, print := range b.Prints {
+		if b.Fates[d] == bag.Counted && r.Prints.Seen(print) {
+			b.Fates[d] = bag.Copy
+		}
+	}
+	for _, fate := range b.Fates {
+		switch fate {
+		case bag.Counted:
+			ledger.Counted++
+		case bag.Copy, bag.Resend:
+			ledger.Duplicates++
+		case bag.Empty:
+			ledger.Empty++
+		case bag.Rejected:
+			ledger.Rejected++
+		}
+	}
+}

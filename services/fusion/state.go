@@ -1,0 +1,41 @@
+package fusion
+
+import (
+	"context"
+
+	"steradian.example/steradian/internal/bus"
+	"steradian.example/steradian/internal/describe"
+	"steradian.example/steradian/internal/learn"
+	"steradian.example/steradian/internal/story"
+	"steradian.example/steradian/schemas/wire"
+)
+
+// state is fusion's half of a checkpoint: all that it carries from one span to the next.
+type state struct {
+	Census   *learn.Census
+	Detector *story.Detector
+	Traffic  *describe.Traffic
+	Repeats  *Repeats
+	Guidance learn.Guidance
+	// Tagging is the model that tagged the last epoch.
+	Tagging uint64
+	// Tokens is how many words have been read, counting each once a document.
+	Tokens uint64
+}
+
+// restore returns the checkpoint to start from.
+func (t *term) restore(ctx context.Context) (*wire.Commit, *state, error) {
+	base, err := t.store.Recover(ctx, t.Log)
+	if err != nil {
+		return nil, nil, err
+	}
+	if base.Version > 0 {
+		restored, err := bus.Get[state](ctx, t.store.State, base.Fusion)
+		return base, restored, err
+	}
+	p := t.store.Settings.Params
+	return base, &state{
+		Census: learn.NewCensus(p), Detector: story.NewDetector(), Traffic: describe.NewTraffic(p.Seed, p.HalfLife),
+		Repeats: NewRepeats(),
+	}, nil
+}

@@ -1,0 +1,84 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/nats-io/nats.go"
+
+	"steradian.example/steradian/internal/store"
+	"steradian.example/steradian/internal/tags"
+	"steradian.example/steradian/schemas"
+)
+
+// serveInfer answers requests with the newest model, on every core. A model is only fetched once
+// a request needs it.
+func serveInfer(ctx context.Context, s *store.Store) error {
+	head, err := s.Head(ctx)
+	if err != nil {
+		return err
+	}
+	var newest atomic.Uint64
+	newest.Store(head.Version)
+	models := &store.Models{Store: s}
+	for range runtime.GOMAXPROCS(0) {
+		worker := inferrer{models: models, reader: NewReader(s.Settings), slicer: s.NewSlicer()}
+		subscription, err := s.Conn.QueueSubscribe(s.Pipeline.Subject(schemas.ChannelInfer), "ingest", func(request *nats.Msg) {
+			// Replying to these would lend the requester this service's right to publish there.
+			if request.Reply == "" || strings.HasPrefix(request.Reply, "steradian.") || request.Reply[0] == '$' {
+				return
+			}
+			reply, err := worker.answer(ctx, request, newest.Load())
+			if err == nil {
+				err = request.Respond(reply)
+			}
+			if err != nil {
+				_ = request.RespondMsg(&nats.Msg{Header: nats.Header{schemas.HeaderError: {strings.Join(strings.Fields(err.Error()), " ")}}})
+			}
+		})
+		if err != nil {
+			return err
+		}
+		defer subscription.Unsubscribe() //nolint:errcheck // fails only on a closed connection
+	}
+	for commit, err := range s.Commits(ctx) {
+		if err != nil {
+			return err
+		}
+		newest.Store(commit.Version)
+	}
+	return nil
+}
+
+// inferrer answers one request at a time, reading it exactly as a published message is read.
+type inferrer struct {
+	models *store.Models
+	reader *Reader
+	slicer *store.Slicer
+	reply  []byte
+}
+
+func (w *inferrer) answer(ctx context.Context, request *nats.Msg, version uint64) ([]byte, error) {
+	model, err := w.models.Get(ctx, version)
+	if err != nil {
+		return nil, err
+	}
+	w.slicer.Reset()
+	w.slicer.Add(&store.Entry{Header: request.Header, Data: request.Data})
+	w.slicer.StopWords = model.StopWords
+	bags := w.reader.Bags(&w.slicer.Slice)
+	if len(bags.Faults) == bags.Len() {
+		return nil, errors.New(bags.Faults[0].Reason)
+	}
+	list := tags.Of(&bags.Epoch, model.Topics)
+	if !utf8.Valid(request.Data) { // it was readable, so it was msgpack
+		w.reply = list.AppendMsgpack(w.reply[:0], "", version, 0, bags.Len())
+	} else {
+		w.reply = list.AppendJSON(w.reply[:0], "", version, 0, bags.Len())
+	}
+	return w.reply, nil
+}

@@ -1,0 +1,43 @@
+// Package ingest turns messages into bags of words, and answers infer requests. It keeps no state:
+// any number of processes may run it, and each job is a pure function of its slice of the log.
+package ingest
+
+import (
+	"context"
+	"log/slog"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"steradian.example/steradian/internal/bus"
+	"steradian.example/steradian/internal/metrics"
+	"steradian.example/steradian/internal/store"
+	"steradian.example/steradian/schemas/wire"
+)
+
+// Run serves until the context ends or NATS fails.
+func Run(ctx context.Context, s *store.Store, log *slog.Logger) error {
+	readers := sync.Pool{New: func() any { return NewReader(s.Settings) }}
+	group, ctx := errgroup.WithContext(ctx)
+	if !s.Settings.Batch {
+		group.Go(func() error { return serveInfer(ctx, s) })
+	}
+	group.Go(func() error {
+		return s.Serve(ctx, store.Ingest, runtime.GOMAXPROCS(0), log, func(ctx context.Context, job *wire.Job) error {
+			slice, err := bus.Get[wire.Slice](ctx, s.Work, job.Input)
+			if err != nil {
+				return err
+			}
+			reader := readers.Get().(*Reader)
+			defer readers.Put(reader)
+			result, err := bus.Put(ctx, s.Work, s.ParcelsSubject(job.Term), reader.Bags(slice))
+			if err != nil {
+				return err
+			}
+			metrics.Bytes.WithLabelValues("bags").Add(float64(result.Size))
+			return s.Notify(ctx, job.Term, &wire.Note{Kind: wire.Bagged, Cut: job.Cut, Result: result})
+		})
+	})
+	return group.Wait()
+}

@@ -1,0 +1,174 @@
+package ingest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+
+	"steradian.example/steradian/internal/bag"
+	"steradian.example/steradian/internal/packed"
+	"steradian.example/steradian/internal/source"
+	"steradian.example/steradian/internal/text"
+	"steradian.example/steradian/schemas"
+	"steradian.example/steradian/schemas/wire"
+)
+
+// maxReason bounds a rejection's reason, which may quote the document.
+const maxReason = 300
+
+// Reader makes bags of words. It is not safe for concurrent use.
+type Reader struct {
+	settings  wire.Settings
+	stopWords []string
+	splitter  *text.Splitter
+	builder   bag.Builder
+	bags      wire.Bags
+	times     []int64
+}
+
+// NewReader returns a reader for a pipeline's messages.
+func NewReader(settings wire.Settings) *Reader { return &Reader{settings: settings} }
+
+// Bags reads a slice. Every message gives at least one document, whatever it holds. The result is
+// valid until the next call.
+func (r *Reader) Bags(slice *wire.Slice) *wire.Bags {
+	if r.splitter == nil || !slices.Equal(r.stopWords, slice.StopWords) {
+		r.stopWords, r.splitter = slice.StopWords, text.NewSplitter(text.Options{StopWords: slice.StopWords})
+	}
+	b := &r.bags
+	b.Fates, b.Times, b.Keys, b.Prints = b.Fates[:0], b.Times[:0], b.Keys[:0], b.Prints[:0]
+	b.Deleted, b.Runs, b.Faults = nil, nil, nil
+	for _, column := range []*packed.Strings{&b.IDs, &b.Snippets, &b.URLs, &b.Sources, &b.Authors} {
+		column.Data, column.Ends = column.Data[:0], column.Ends[:0]
+	}
+	for m := range slice.Messages.Len() {
+		from := len(b.Fates)
+		r.message(slice, m)
+		if keys := b.Keys[from:]; len(keys) > 1 && !slices.Contains(keys, 0) {
+			b.Runs = append(b.Runs, wire.Run{From: from, To: len(b.Fates), Key: xxh3.Hash(keys.Bytes())})
+		}
+	}
+	b.Set = r.builder.Take()
+	for d, fate := range b.Fates {
+		if fate == bag.Counted && b.Tokens(d) < 2 {
+			b.Fates[d], b.Prints[d] = bag.Empty, 0
+		} else if b.Prints[d] != 0 {
+			b.Prints[d] = fingerprint(&b.Set, d)
+		}
+	}
+	b.Clock = r.medianTime()
+	return b
+}
+
+// message adds the documents of message m. A panic rejects what is left of it: a retry would only
+// panic again.
+func (r *Reader) message(slice *wire.Slice, m int) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.builder.Discard()
+			r.add(slice, m, &schemas.Document{}, fmt.Errorf("internal error: %v", cause))
+		}
+	}()
+	fields := r.settings.Fields
+	if slice.Forms[m] == wire.FormBatch {
+		fields = source.Fields{}
+	}
+	data := slice.Messages.At(m)
+	source.Decode(unsafe.Slice(unsafe.StringData(data), len(data)), fields, func(doc *schemas.Document, err error) {
+		if doc == nil {
+			doc = &schemas.Document{}
+		}
+		r.add(slice, m, doc, err)
+	})
+}
+
+// add appends one document to every column.
+func (r *Reader) add(slice *wire.Slice, m int, doc *schemas.Document, fault error) {
+	b, fate := &r.bags, bag.Counted
+	doc.Tokens = doc.Tokens || slice.Forms[m] == wire.FormTokens
+	if doc.Source == "" {
+		doc.Source = slice.Sources.At(m)
+	}
+	key, snippet := identity(doc, slice.Keys[m]), ""
+	switch {
+	case fault != nil:
+		reason := fault.Error()
+		reason = strings.ToValidUTF8(reason[:min(len(reason), maxReason)], "")
+		b.Faults = append(b.Faults, wire.Fault{Document: len(b.Fates), Sequence: slice.Sequences[m], Reason: reason})
+		fate, key, doc = bag.Rejected, 0, &schemas.Document{ID: doc.ID}
+		if len(doc.ID) > schemas.MaxField {
+			doc.ID = ""
+		}
+	case doc.Deleted:
+		b.Deleted = append(b.Deleted, strings.Clone(doc.ID))
+	case KeepsLanguage(r.settings.Languages, doc.Language):
+		r.splitter.Split(doc, &r.builder)
+		snippet = text.Snippet(doc.Text)
+	}
+	r.builder.End()
+	var wantsPrint uint64 // the print itself is taken once the set is whole
+	if fate == bag.Counted && !doc.Tokens {
+		wantsPrint = 1
+	}
+	b.Fates, b.Keys, b.Prints = append(b.Fates, fate), append(b.Keys, key), append(b.Prints, wantsPrint)
+	b.Times = append(b.Times, seconds(doc, slice.Arrivals[m]))
+	b.IDs.Append(doc.ID)
+	b.Snippets.Append(snippet)
+	b.URLs.Append(doc.URL)
+	b.Sources.Append(doc.Source)
+	b.Authors.Append(doc.Author)
+}
+
+// identity is equal for a document and its resend, or 0 if a resend can't be known. The text is
+// part of it because ids such as row numbers recur between files, and an edit is a new document.
+func identity(doc *schemas.Document, messageKey uint64) uint64 {
+	key := doc.Key + messageKey
+	if doc.ID != "" {
+		key = xxh3.HashStringSeed(doc.ID, xxh3.HashString(doc.Source))
+	}
+	if key == 0 {
+		return 0
+	}
+	return xxh3.HashStringSeed(doc.Text, key)
+}
+
+// fingerprint is equal for bags with the same words and counts, so that a repost which only adds
+// a link or a mention is a copy.
+func fingerprint(set *bag.Set, d int) (sum uint64) {
+	words, counts := set.Bag(d)
+	for i, w := range words {
+		sum += set.Hashes[w] * uint64(2*counts[i]-1)
+	}
+	return sum
+}
+
+// seconds is a document's time: its own, unless it claims to be later than its arrival.
+func seconds(doc *schemas.Document, arrival int64) int64 {
+	const year1, year10000 = -62135596800, 253402300800 // the years that JSON can spell
+	own := doc.Time.Unix()
+	if own <= year1 || own >= year10000 || arrival != 0 && own > arrival {
+		return arrival
+	}
+	return own
+}
+
+// medianTime is proof against a few wrong dates, which the newest time is not.
+func (r *Reader) medianTime() int64 {
+	r.times = slices.DeleteFunc(append(r.times[:0], r.bags.Times...), func(t int64) bool { return t == 0 })
+	if len(r.times) == 0 {
+		return 0
+	}
+	slices.Sort(r.times)
+	return r.times[(len(r.times)-1)/2]
+}
+
+// KeepsLanguage reports whether a document's language tag is among those wanted: "pt" takes
+// "pt-BR". A document that doesn't say its language is kept, as are all if none is wanted.
+func KeepsLanguage(wanted []string, tag string) bool {
+	return len(wanted) == 0 || tag == "" || slices.ContainsFunc(wanted, func(w string) bool {
+		return len(tag) >= len(w) && strings.EqualFold(tag[:len(w)], w) && (len(tag) == len(w) || tag[len(w)] == '-' || tag[len(w)] == '_')
+	})
+}
