@@ -80,9 +80,9 @@ func wait(ctx context.Context, pause time.Duration) bool {
 
 // run visits the feed again and again. A visit is one request, or one websocket's life.
 func (f *follower) run(ctx context.Context, pause time.Duration) {
-	visit := f.poll
+	visit, limit := f.poll, maxBackOff
 	if isWebsocket(f.url) {
-		visit = f.listen
+		visit, limit = f.listen, minInterval // a stream is wanted live
 	}
 	var interval, backOff time.Duration
 	for f.wait(ctx, pause) {
@@ -100,7 +100,7 @@ func (f *follower) run(ctx context.Context, pause time.Duration) {
 			pause = jitter(interval)
 			continue
 		}
-		if backOff = min(cmp.Or(2*backOff, minBackOff), maxBackOff); stored > 0 {
+		if backOff = min(cmp.Or(2*backOff, minBackOff), limit); stored > 0 {
 			backOff = minBackOff
 		}
 		pause = jitter(backOff)

@@ -35,7 +35,10 @@ func (f *file) readFeed(decoded bool) error {
 	if !isObject(strings.TrimSpace(f.window.peek(512))) {
 		return f.readXMLFeed(decoded)
 	}
-	o, _, err := scanObject(nil, strings.TrimSpace(f.window.peek(maxRecord)))
+	if len(f.window.peek(maxRecord+1)) > maxRecord {
+		return errLongRecord
+	}
+	o, _, err := scanObject(nil, strings.TrimSpace(f.window.rest()))
 	if err != nil {
 		return err
 	}

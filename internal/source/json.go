@@ -25,7 +25,7 @@ func (d *decoder) value(value string, page *tweetPage) {
 		d.members = d.members[:outer]
 	case isString(value):
 		d.emitText(d.text(value))
-	case isArray(value) && isObject(value[skipSpace(value, 1):]):
+	case isArray(value) && strings.ContainsAny(value[skipSpace(value, 1):][:1], "{]"):
 		d.list(value, page)
 	default:
 		d.finish(fmt.Errorf("expected an object or a string, not %.20q", value))
@@ -36,11 +36,14 @@ func (d *decoder) value(value string, page *tweetPage) {
 func (d *decoder) list(array string, page *tweetPage) {
 	for i := skipSpace(array, 1); i < len(array)-1 && d.err == nil; {
 		end, err := scanValue(array, i)
-		if err != nil {
+		if err == nil {
+			d.value(array[i:end], page)
+		} else {
 			d.finish(err)
-			return
+			if end = i + skipElement(array[i:]); end == i {
+				return
+			}
 		}
-		d.value(array[i:end], page)
 		if i = skipSpace(array, end); i < len(array) && array[i] == ',' {
 			i = skipSpace(array, i+1)
 		}
@@ -66,11 +69,16 @@ func (d *decoder) object(raw string, o object, page *tweetPage) {
 		}
 		return
 	}
-	if r, known := d.post(o, page); known {
-		d.emitNamed(&r, raw, o, false)
-	} else if !d.envelope(o) {
-		d.record(raw, o, "")
+	if s := signs(o); s != 0 || page != nil {
+		if r, known := d.post(o, s, page); known {
+			d.emitNamed(&r, raw, o, false)
+			return
+		}
+		if s&signEnvelope != 0 && d.envelope(o) {
+			return
+		}
 	}
+	d.record(raw, o, "")
 }
 
 // record reads an object by the names of its fields. Text is the value of Fields.Text.

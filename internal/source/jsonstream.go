@@ -11,7 +11,7 @@ import (
 func (d *decoder) readJSON(w *window) {
 	var (
 		inArray   bool
-		inWrapper bool // the array is a member of an object too large to hold
+		inWrapper bool // the array is a member of an object that couldn't be read whole
 		indent    int
 	)
 	for d.err == nil {
@@ -37,21 +37,25 @@ func (d *decoder) readJSON(w *window) {
 		case c == '[' && !inArray:
 			w.pos, inArray = w.pos+1, true
 		case c == ']' && inWrapper:
-			inArray, inWrapper = false, false
+			w.pos, inArray, inWrapper = w.pos+1, false, false
 			skipWrapper(w)
 		case c == ']' && inArray:
 			w.pos, inArray = w.pos+1, false
 		default:
 			err := d.readValue(w)
-			if errors.Is(err, errLongRecord) && !inArray && d.enterWrapper(w) {
+			switch {
+			case err == nil:
+			case w.failure() != nil:
+				return
+			case !inArray && (errors.Is(err, errLongRecord) || errors.Is(err, errTooDeep)) && d.enterWrapper(w):
 				inArray, inWrapper = true, true
-			} else if err != nil && w.failure() == nil {
+			default:
 				d.finish(err)
-				if !resume(w, indent) {
+				if n := skipElement(w.rest()); n > 0 && inArray {
+					w.pos += n
+				} else if !resume(w, indent) {
 					return
 				}
-			} else if err != nil {
-				return
 			}
 		}
 	}
@@ -101,13 +105,14 @@ func resume(w *window, indent int) bool {
 	return false
 }
 
-// enterWrapper moves into the list of an object such as {"data": [...]} that readValue found too long.
+// enterWrapper moves into the list of an object such as {"data": [...]} that readValue found too long
+// or too deep, to take its elements one at a time.
 func (d *decoder) enterWrapper(w *window) bool {
 	if len(d.members) == 0 {
 		return false
 	}
 	last := d.members[len(d.members)-1]
-	if !isList(last) || checkSchema(d.members) != nil {
+	if !isList(last) || d.members.hasProse() || checkSchema(d.members) != nil {
 		return false
 	}
 	w.pos = len(w.buf) - len(last.value) + 1
@@ -116,16 +121,41 @@ func (d *decoder) enterWrapper(w *window) bool {
 
 // skipWrapper passes over the members that follow the list that enterWrapper entered.
 func skipWrapper(w *window) {
-	w.buf[w.pos] = '{' // in place of the list's ']', which makes the rest look like an object
-	for {
-		end, err := scanNested(w.rest(), 0)
-		if err == nil {
-			w.pos += end
-			return
+	for n := (nesting{depth: 1}); n.depth > 0 && w.peek(1) != ""; w.pos++ {
+		n.step(w.buf[w.pos])
+	}
+}
+
+// skipElement gives the length of a broken element of an array if it plainly ends on its own line,
+// and otherwise 0.
+func skipElement(s string) int {
+	var n nesting
+	for i := 0; i < len(s) && s[i] != '\n' && n.depth >= 0; i++ {
+		if n == (nesting{}) && (s[i] == ',' || s[i] == ']') {
+			return i
 		}
-		if !errors.Is(err, errCutShort) || len(w.rest()) > maxRecord || !w.extend("}\n") {
-			resume(w, 0)
-			return
-		}
+		n.step(s[i])
+	}
+	return 0
+}
+
+// A nesting follows brackets and quotes a byte at a time, to any depth, and checks nothing.
+type nesting struct {
+	depth           int
+	quoted, escaped bool
+}
+
+func (n *nesting) step(c byte) {
+	switch {
+	case n.escaped:
+		n.escaped = false
+	case c == '"':
+		n.quoted = !n.quoted
+	case n.quoted:
+		n.escaped = c == '\\'
+	case c == '{' || c == '[':
+		n.depth++
+	case c == '}' || c == ']':
+		n.depth--
 	}
 }

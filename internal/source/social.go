@@ -7,60 +7,78 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// A sign is a set of the formats that an object's keys suggest.
+type sign uint8
+
+const (
+	signBluesky sign = 1 << iota
+	signMastodon
+	signTweetV1
+	signTweetV2
+	signNotice
+	signEnvelope
+)
+
+// signs looks at each key once, so that an ordinary record is spared every service's tests.
+func signs(o object) (s sign) {
+	for _, m := range o {
+		switch m.key {
+		case "time_us", "$type", "record":
+			s |= signBluesky
+		case "account", "event":
+			s |= signMastodon
+		case "id_str", "retweet_count", "retweeted_status", "extended_tweet":
+			s |= signTweetV1
+		case "edit_history_tweet_ids", "referenced_tweets", "note_tweet", "reply_settings", "public_metrics":
+			s |= signTweetV2
+		case "delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends", "errors", "meta", "connection_issue":
+			s |= signNotice
+		case "data", "tweet", "post", "payload", "version":
+			s |= signEnvelope
+		}
+	}
+	return s
+}
+
 // post reads a service's post, deletion or other event, and reports whether the object was one.
 // An event that is no post gives an empty record. A repost gets the whole text of its original,
 // which makes it a copy.
-func (d *decoder) post(o object, page *tweetPage) (r record, known bool) {
-	for _, m := range o {
-		switch m.key {
-		case "time_us":
-			if o.has("did") {
-				return d.blueskyEvent(d.text(o.get("did")), o.get("commit"), m.value), true
-			}
-		case "$type":
-			if event := o.get("payload"); m.value == `"message"` && isObject(event) {
-				return d.blueskyEvent(d.at(event, "did"), event, d.at(event, "time")), true
-			} else if m.value == `"error"` {
-				return r, true
-			}
-		case "record":
-			if strings.HasPrefix(o.get("uri"), `"at://`) {
-				return d.blueskyPost(d.text(o.get("uri")), m.value, d.at(o.get("author"), "handle")), true
-			}
-		case "account":
-			if isObject(m.value) && o.has("content") && gjson.Get(m.value, "acct").Exists() {
-				return d.toot(o), true
-			}
-		case "retweet_count", "id_str", "retweeted_status", "extended_tweet":
-			if o.hasText() && (isObject(o.get("user")) || isObject(o.get("entities")) || isObject(m.value)) {
-				return d.tweetV1(o), true
-			}
-		case "edit_history_tweet_ids", "referenced_tweets", "note_tweet", "reply_settings", "public_metrics":
-			if o.hasText() {
-				return d.tweetV2(o, page), true
-			}
-		case "delete":
-			if id := d.at(m.value, "status.id_str", "status.id"); id != "" && len(o) == 1 {
-				return d.deletion(twitter, id), true
-			}
-		case "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends", "errors", "meta":
-			if len(o) == 1 || len(o) == 2 && o.has("__twarc") || m.key == "errors" && isArray(m.value) && !o.has("data") && !o.hasText() {
-				return r, true
-			}
-		case "connection_issue", "disconnect_type":
+func (d *decoder) post(o object, s sign, page *tweetPage) (r record, known bool) {
+	if s&signBluesky != 0 {
+		switch event := o.get("payload"); {
+		case o.has("time_us") && o.has("did"):
+			return d.blueskyEvent(d.text(o.get("did")), o.get("commit"), o.get("time_us")), true
+		case o.get("$type") == `"message"` && isObject(event):
+			return d.blueskyEvent(d.at(event, "did"), event, d.at(event, "time")), true
+		case o.get("$type") == `"error"`:
 			return r, true
-		case "event":
-			if o.has("payload") && m.value == `"delete"` {
-				return d.deletion(mastodon, d.text(o.get("payload"))), true
-			} else if o.has("stream") && !isUpdate(o) {
-				return r, true
-			}
+		case o.has("record") && strings.HasPrefix(o.get("uri"), `"at:`):
+			return d.blueskyPost(d.text(o.get("uri")), o.get("record"), d.at(o.get("author"), "handle")), true
 		}
 	}
-	if page != nil && o.hasText() {
-		return d.tweetV2(o, page), true
+	if s&signMastodon != 0 {
+		switch {
+		case o.has("content") && isObject(o.get("account")) && d.at(o.get("account"), "acct") != "":
+			return d.toot(o), true
+		case o.get("event") == `"delete"` && o.has("payload"):
+			return d.deletion(mastodon, d.text(o.get("payload"))), true
+		case o.has("event") && isArray(o.get("stream")) && !isUpdate(o):
+			return r, true
+		}
 	}
-	return r, false
+	switch {
+	case s&signTweetV1 != 0 && o.hasText() && (isObject(o.get("user")) || o.has("entities") || isObject(o.get("retweeted_status")) || isObject(o.get("extended_tweet"))):
+		return d.tweetV1(o), true
+	case (s&signTweetV2 != 0 || page != nil) && o.hasText():
+		return d.tweetV2(o, page), true
+	case s&signNotice == 0 || o.hasProse() || o.has("data"):
+		return r, false
+	}
+	if id := d.at(o.get("delete"), "status.id_str", "status.id"); id != "" {
+		return d.deletion(twitter, id), true
+	}
+	alone := len(o) == 1 || len(o) == 2 && o.has("__twarc")
+	return r, alone || isArray(o.get("errors")) && !slices.ContainsFunc(o, isList) || o.has("connection_issue")
 }
 
 // The sources of the services' posts. A deletion has the source and id of the post it withdraws.
@@ -87,41 +105,29 @@ func (d *decoder) deletion(source, id string) record {
 
 // envelope reads the posts that a service has wrapped in the object, and reports whether it had any.
 func (d *decoder) envelope(o object) bool {
-	for _, m := range o {
-		switch m.key {
-		case "data":
-			if o.hasProse() || !isObject(m.value) && !isArray(m.value) {
-				continue
-			}
-			var page *tweetPage
-			if o.has("includes") || o.has("matching_rules") || gjson.Get(o.get("meta"), "newest_id").Exists() {
-				page = d.newTweetPage(o.get("includes"))
-			}
-			if isObject(m.value) {
-				d.value(m.value, page)
-				return true
-			} else if page != nil {
-				d.list(m.value, page)
-				return true
-			}
-		case "version":
-			if isJSONFeed(o) {
-				d.jsonFeed(o)
-				return true
-			}
-		case "tweet", "post": // Twitter's archives, and Bluesky's feeds
-			if isObject(m.value) && !o.hasProse() {
-				d.value(m.value, nil)
-				return true
-			}
-		case "payload": // Mastodon's stream sends a status as JSON inside a string
-			if status := strings.Clone(d.text(m.value)); isUpdate(o) && isObject(status) && !strings.Contains(status, `"payload"`) {
-				d.value(status, nil)
-				return true
-			}
-		}
+	if o.hasProse() {
+		return false
 	}
-	return false
+	var page *tweetPage
+	if o.has("includes") || o.has("matching_rules") || d.at(o.get("meta"), "newest_id") != "" {
+		page = d.newTweetPage(o.get("includes"))
+	}
+	// Twitter's archives wrap each "tweet", and Bluesky's feeds each "post".
+	switch inner := firstOf(o.get("data"), o.get("tweet"), o.get("post")); {
+	case isObject(inner) || isArray(inner) && page != nil:
+		d.value(inner, page)
+	case isJSONFeed(o):
+		d.jsonFeed(o)
+	case isUpdate(o): // Mastodon's stream sends a status as JSON inside a string
+		status := strings.Clone(d.text(o.get("payload")))
+		if !isObject(status) || gjson.Get(status, "payload").Exists() {
+			return false
+		}
+		d.value(status, nil)
+	default:
+		return false
+	}
+	return true
 }
 
 func isUpdate(o object) bool {

@@ -7,7 +7,7 @@
 //     unless the format leaves no way to find where the next begins.
 //   - A yielded document is valid UTF-8 within the limits of package schemas.
 //   - Memory depends on the largest record, never on the size of the file or on a length that the
-//     input claims, and time is linear in the input.
+//     input claims. Only a file's zstd window and Parquet pages are as large as its writer chose.
 //   - A document and its strings alias the reader's buffers, and are valid only during yield.
 package source
 

@@ -86,12 +86,12 @@ const maxTitleRows = 20
 
 // findHeader tries each delimiter on each of the first rows, and takes the row that names the
 // most. If none names a text column, it gives the widest, whose err lists its cells.
-func (f *file) findHeader() header {
+func (f *file) findHeader(titleRows int) header {
 	head, final := f.window.rest(), f.window.err != nil
 	best := header{err: fmt.Errorf("no header ends within the first %d KiB", sniffSize>>10)}
 	for _, delimiter := range []byte(",\t;|") {
 		h := header{dialect: dialect{delimiter, f.window.newline}}
-		for widest := 0; h.row <= maxTitleRows && h.end < len(head); {
+		for widest := 0; h.row <= titleRows && h.end < len(head); {
 			names, n, _ := h.split(nil, head[h.end:], final)
 			if n == 0 {
 				break
@@ -132,7 +132,11 @@ func (h *header) beats(other *header) bool {
 // looksLikeTable reports whether a file that isn't named as a table has the header of one, and not
 // a sentence such as "No, comment".
 func (f *file) looksLikeTable() bool {
-	h := f.findHeader()
+	titleRows := maxTitleRows
+	if f.member != "" {
+		titleRows = 0 // an article may hold a table
+	}
+	h := f.findHeader(titleRows)
 	if h.err != nil || len(h.names) < 2 || slices.ContainsFunc(h.names, func(name string) bool { return len(name) > 40 }) {
 		return false
 	}
@@ -140,20 +144,20 @@ func (f *file) looksLikeTable() bool {
 		return true
 	}
 	spaced := strings.Contains(f.window.rest()[h.start:h.end], string(h.delimiter)+" ")
-	return h.row == 0 && (h.known > 1 || !spaced) || h.known > 1 && !spaced && f.member == ""
+	return h.row == 0 && (h.known > 1 || !spaced) || h.known > 1 && !spaced
 }
 
 // readTable reads CSV or TSV, with whichever delimiter it has.
 func (f *file) readTable() error {
 	w := f.window
-	h := f.findHeader()
+	h := f.findHeader(maxTitleRows)
 	for h.err != nil && len(w.rest()) < sniffSize && w.extend(string(w.newline)) {
-		h = f.findHeader()
+		h = f.findHeader(maxTitleRows)
 	}
 	if strings.TrimSpace(w.rest()) == "" {
 		return nil
 	}
-	if h = f.findHeader(); h.err != nil {
+	if h = f.findHeader(maxTitleRows); h.err != nil {
 		return h.err
 	}
 	names := make([]string, len(h.names))

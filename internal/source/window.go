@@ -79,10 +79,10 @@ func (w *window) extend(ending string) bool {
 	return len(w.rest()) > had
 }
 
-// findNewline waits for the first line to end, and notes if lines end in a lone carriage return,
-// as some spreadsheets still save them.
+// findNewline waits for the first line that has anything to end, and notes if lines end in a
+// lone carriage return, as some spreadsheets still save them.
 func (w *window) findNewline() {
-	for !strings.Contains(w.rest(), "\n") && len(w.rest()) < sniffSize && w.fill() {
+	for !strings.Contains(strings.TrimLeft(w.rest(), " \r\n"), "\n") && len(w.rest()) < sniffSize && w.fill() {
 	}
 	rest := w.rest()
 	if strings.Count(rest, "\r") > 2*strings.Count(rest, "\n")+1 && !strings.Contains(rest, "\r\n") {
