@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
 
 	"steradian.example/steradian/internal/bag"
 )
@@ -20,7 +21,7 @@ func checkMemory(o Options, set *bag.Set, words int) error {
 	}
 	if need := memoryNeeded(o, set, words); need > limit {
 		return fmt.Errorf("%d topics from %d documents and %d words need about %s of memory, but the limit is %s: use fewer topics, shards, directions or documents",
-			o.Topics, set.Len(), words, size(need), size(limit))
+			o.Topics, set.Len(), words, humanize.Bytes(uint64(need)), humanize.Bytes(uint64(limit)))
 	}
 	return nil
 }
@@ -43,13 +44,4 @@ func memoryNeeded(o Options, set *bag.Set, words int) float64 {
 	default:
 		return corpus + topics + (4*w+12*c)*p
 	}
-}
-
-// size formats a number of bytes.
-func size(bytes float64) string {
-	units := []string{"B", "kB", "MB", "GB", "TB"}
-	for bytes >= 999.5 && len(units) > 1 {
-		bytes, units = bytes/1000, units[1:]
-	}
-	return fmt.Sprintf("%.3g %s", bytes, units[0])
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"steradian.example/steradian/internal/method/ding"
 )
 
@@ -42,7 +44,7 @@ func (r Report) String() string {
 		fmt.Fprintf(&b, "\nanchors that failed the zeta test: %d; try a smaller zeta or fewer topics", r.Alike)
 	}
 	for l, s := range r.Sent {
-		fmt.Fprintf(&b, "\nshard %d sent %s to find the anchors and %s for the regression", l, size(float64(s.Detection)), size(float64(s.Regression)))
+		fmt.Fprintf(&b, "\nshard %d sent %s to find the anchors and %s for the regression", l, humanize.Bytes(uint64(s.Detection)), humanize.Bytes(uint64(s.Regression)))
 	}
 	if alpha := r.Prior.Alpha; alpha == nil {
 		b.WriteString("\nno Dirichlet prior fits the topics' co-occurrence")
