@@ -93,6 +93,8 @@ func Dots(a, b Points) Points {
 type Spectrum struct {
 	Values  []float64
 	Vectors Points
+	// Floor is the largest eigenvalue that noise alone would give: the edge of the Marchenko-Pastur law.
+	Floor float64
 }
 
 // Decompose returns the sketch's spectrum, which is empty if the sketch is.
@@ -121,6 +123,10 @@ func Decompose(s *sketch.Sketch) Spectrum {
 		return Spectrum{}
 	}
 	spectrum := Spectrum{Vectors: Points{Dims: p}}
+	edge := 1 + math.Sqrt(float64(p)/float64(n))
+	for w, noise := range s.Noise {
+		spectrum.Floor += float64(noise/s.Tokens[w]) * edge * edge
+	}
 	for k := p - 1; k >= 0 && values[k] > 1e-6*values[p-1]; k-- {
 		spectrum.Values = append(spectrum.Values, values[k])
 		for i := range p {

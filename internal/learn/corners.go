@@ -1,8 +1,6 @@
 package learn
 
 import (
-	"slices"
-
 	"steradian.example/steradian/internal/anchor"
 	"steradian.example/steradian/internal/packed"
 	"steradian.example/steradian/internal/sketch"
@@ -30,9 +28,9 @@ func findCorners(all *sketch.Sketch, p Params) *corners {
 	if len(spectrum.Values) == 0 {
 		return nil
 	}
-	c := &corners{Hashes: s.Words.Hashes, Rank: plainRank(spectrum.Values)}
+	c := &corners{Hashes: s.Words.Hashes, Rank: plainRank(spectrum)}
 	if debug {
-		println("spectrum", len(spectrum.Values), s.Words.Len(), c.Rank)
+		println("spectrum", len(spectrum.Values), s.Words.Len(), c.Rank, int(spectrum.Floor))
 		dump(spectrum.Values)
 	}
 	topics := p.most()
@@ -62,15 +60,17 @@ func findCorners(all *sketch.Sketch, p Params) *corners {
 	return c
 }
 
-// plainRank is the number of eigenvalues above a cliff, or 0 if there is none. Text made of a few
-// distinct topics has one; the spectrum of real text falls smoothly.
-func plainRank(values []float64) (rank int) {
-	const cliff = 3
-	values = append(slices.Clone(values), 0)
-	for k := 2; k < min(len(values), 192); k++ {
-		if values[k-1] > cliff*values[k] && k < len(values)-1 {
-			rank = k
+// plainRank is the number of eigenvalues above a cliff that falls to the noise, or 0 if there is
+// none. Text made of a few distinct topics has one; the spectrum of real text falls smoothly.
+func plainRank(e anchor.Spectrum) int {
+	const cliff = 4
+	for k := len(e.Values) - 1; k > 0; k-- {
+		if e.Values[k-1] > cliff*max(e.Values[k], e.Floor) {
+			if e.Values[k] < 2*e.Floor {
+				return k
+			}
+			break
 		}
 	}
-	return rank
+	return 0
 }

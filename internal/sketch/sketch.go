@@ -18,6 +18,8 @@ type Sketch struct {
 	Rows packed.Slice[float32]
 	// Tokens and Documents are how much each row rests on. A row begun late has counts of its own.
 	Tokens, Documents packed.Slice[float32]
+	// Noise is the variance of each row's entries that comes from drawing words at random.
+	Noise packed.Slice[float32]
 }
 
 // Of sketches a whole set at once, with a row for each word of its dictionary for which head holds.
@@ -54,17 +56,19 @@ func (s *Sketch) Add(parts []*Sums) {
 	}
 	added := s.Words.Len() - before
 	s.Rows = append(s.Rows, make([]float32, added*p)...)
-	s.Tokens, s.Documents = append(s.Tokens, make([]float32, added)...), append(s.Documents, make([]float32, added)...)
+	zeros := make([]float32, added)
+	s.Tokens, s.Documents, s.Noise = append(s.Tokens, zeros...), append(s.Documents, zeros...), append(s.Noise, zeros...)
 
 	sum := make([]int32, p)
 	var signs []uint32
 	for _, hash := range hashes {
-		var self uint64
+		var self, noise uint64
 		var tokens, documents uint32
 		clear(sum)
 		for _, part := range parts {
 			if r, ok := part.Words.Find(hash); ok {
-				self, tokens, documents = self+part.Self[r], tokens+part.Tokens[r], documents+part.Documents[r]
+				self, noise = self+part.Self[r], noise+part.Noise[r]
+				tokens, documents = tokens+part.Tokens[r], documents+part.Documents[r]
 				for i, v := range part.Rows[r*p:][:p] {
 					sum[i] += v
 				}
@@ -73,6 +77,7 @@ func (s *Sketch) Add(parts []*Sums) {
 		r, _ := s.Words.Find(hash)
 		s.Tokens[r] += float32(tokens)
 		s.Documents[r] += float32(documents)
+		s.Noise[r] += float32(noise) / selfUnit
 		signs = s.Directions.Signs(signs[:0], hash)
 		own := [2]float32{float32(self) / selfUnit, -float32(self) / selfUnit}
 		for i, row := 0, s.Row(r); i < p; i++ {
@@ -83,7 +88,7 @@ func (s *Sketch) Add(parts []*Sums) {
 
 // Fade multiplies everything summed so far by factor.
 func (s *Sketch) Fade(factor float32) {
-	for _, v := range [][]float32{s.Rows, s.Tokens, s.Documents} {
+	for _, v := range [][]float32{s.Rows, s.Tokens, s.Documents, s.Noise, s.Noise} { // a variance fades twice
 		blas32.Scal(factor, blas32.Vector{N: len(v), Inc: 1, Data: v})
 	}
 }
@@ -95,6 +100,7 @@ func (s *Sketch) Pick(rows []uint32) *Sketch {
 		Words:      vocab.List{Hashes: vocab.Pick(s.Words.Hashes, rows)},
 		Rows:       make([]float32, 0, len(rows)*s.Directions.P),
 		Tokens:     vocab.Pick(s.Tokens, rows),
+		Noise:      vocab.Pick(s.Noise, rows),
 		Documents:  vocab.Pick(s.Documents, rows),
 	}
 	for _, r := range rows {

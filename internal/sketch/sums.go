@@ -23,7 +23,7 @@ const (
 	// unit is 1 in the fixed point of a row. A token adds at most two units to any entry, so
 	// one [Sums] holds eight million tokens of a single word.
 	unit = 1 << 7
-	// selfUnit is 1 in the fixed point of [Sums.Self].
+	// selfUnit is 1 in the fixed point of [Sums.Self] and [Sums.Noise].
 	selfUnit = 1 << 30
 )
 
@@ -61,6 +61,8 @@ type Sums struct {
 	// Rows holds Σ c y / (n-1), and Self holds Σ c / (n-1): the multiple of D_w still to take out.
 	Rows packed.Slice[int32]
 	Self packed.Slice[uint64]
+	// Noise holds Σ c² / (n-1), the variance of an entry of the row.
+	Noise packed.Slice[uint64]
 	// Tokens and Documents are how much each row rests on.
 	Tokens, Documents packed.Slice[uint32]
 }
@@ -95,6 +97,7 @@ func (s *Sums) Add(set *bag.Set, bags []int, head func(w int) bool) {
 				weight := float64(counts[j]) * pairs
 				rows, weights = append(rows, uint32(r)), append(weights, float32(weight*unit))
 				s.Self[r] += uint64(int64(weight * selfUnit))
+				s.Noise[r] += uint64(int64(weight*selfUnit)) * uint64(counts[j])
 				s.Tokens[r] += counts[j]
 				s.Documents[r]++
 			}
@@ -109,7 +112,8 @@ func (s *Sums) row(hash uint64) int {
 	r, added := s.Words.Place(hash)
 	if added {
 		s.Rows = kernel.Extend(s.Rows, s.Directions.P)
-		s.Self, s.Tokens, s.Documents = append(s.Self, 0), append(s.Tokens, 0), append(s.Documents, 0)
+		s.Self, s.Noise = append(s.Self, 0), append(s.Noise, 0)
+		s.Tokens, s.Documents = append(s.Tokens, 0), append(s.Documents, 0)
 	}
 	return r
 }
