@@ -18,6 +18,7 @@ import (
 
 	"steradian.example/steradian/client"
 	"steradian.example/steradian/internal/bus"
+	"steradian.example/steradian/internal/method"
 	"steradian.example/steradian/internal/pipeline"
 	"steradian.example/steradian/internal/store"
 	"steradian.example/steradian/internal/tags"
@@ -34,7 +35,7 @@ type fitCommand struct {
 	JSON   bool     `name:"json" group:"Output" help:"Print the topics as JSON instead of a table."`
 	modelFlags
 	shardFlags
-	Epoch int `group:"Model" placeholder:"N" help:"End an epoch every N documents, as a live stream would."`
+	Epoch int `group:"Model" placeholder:"N" help:"End an epoch every N documents, as a live stream would, and give each emerging story a topic."`
 	guideFlags
 	inputFlags
 	methodFlags
@@ -57,6 +58,8 @@ type result struct {
 	update schemas.Update
 	events []schemas.Event
 	ledger schemas.Ledger
+	// prior is known only to the papers' methods.
+	prior *method.Prior
 }
 
 func (c *fitCommand) Run(ctx context.Context) error {
@@ -98,6 +101,12 @@ func (c *fitCommand) config() (wire.Config, error) {
 	config := defaultConfig()
 	c.HalfLife = cmp.Or(c.HalfLife, "off")
 	config.Settings.Batch, config.Settings.EpochDocuments = true, c.Epoch
+	// Only a stream that is followed as it unfolds has a "now" in which a story needs a topic.
+	if c.Epoch == 0 && c.Events == "" {
+		config.Settings.Stories = wire.StoriesIgnored
+	} else if c.Epoch == 0 {
+		config.Settings.Stories = wire.StoriesListed
+	}
 	err := cmp.Or(
 		c.modelFlags.apply(&config.Settings, c.fields()), c.shardFlags.apply(&config.Tuning),
 		c.guideFlags.apply(&config.Tuning.Guidance), within("--epoch", c.Epoch, 0, 1<<30),
@@ -144,6 +153,11 @@ func (c *fitCommand) stream(ctx context.Context, p *pipeline.Private) (*result, 
 func (c *fitCommand) write(ctx context.Context, s *store.Store, r *result) error {
 	if c.Out != "" {
 		if err := r.save(c.Out, c.Format == "tokens"); err != nil {
+			return err
+		}
+	}
+	if r.prior != nil {
+		if err := writePrior(c.Out, *r.prior); err != nil {
 			return err
 		}
 	}

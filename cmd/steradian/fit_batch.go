@@ -70,6 +70,7 @@ func (c *fitCommand) batch(ctx context.Context, p *pipeline.Private) (*result, e
 		return nil, err
 	}
 	fmt.Fprintln(os.Stderr, report)
+	r.prior = &report.Prior
 	r.model, r.update = &wire.Model{Topics: model, StopWords: p.Tuning.Guidance.StopWords}, describe.Describe(model, traffic)
 	r.update.Schema, r.update.Version, r.update.Received = schemas.Schema, 1, r.ledger.Read()
 	return r, nil

@@ -3,6 +3,7 @@
 package broker
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -51,10 +52,13 @@ func Start(o Options) (*Broker, error) {
 	}
 	// Two servers on one folder both acknowledge messages, and one's are lost.
 	lock := flock.New(filepath.Join(o.Dir, "lock"))
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, err
-	} else if !locked {
+	// A process that was just killed keeps its lock for a moment.
+	wait, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	if _, err := lock.TryLockContext(wait, 50*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("another process is using the data folder %s: stop it, or name another with --data", o.Dir)
+	} else if err != nil {
+		return nil, err
 	}
 	s, err := server.NewServer(config)
 	if err != nil {

@@ -27,7 +27,21 @@ type Settings struct {
 	Batch bool
 	// EpochDocuments ends an epoch once it has this many documents, unless it is 0.
 	EpochDocuments int
+	Stories        StoryRule
 }
+
+// StoryRule says what becomes of emerging stories.
+type StoryRule uint8
+
+// The rules.
+const (
+	// StoriesHeld gives each story a topic at once, beside those asked for.
+	StoriesHeld StoryRule = iota
+	// StoriesListed reports each with the topic that it turned out to belong to, and changes no model.
+	StoriesListed
+	// StoriesIgnored doesn't look for them.
+	StoriesIgnored
+)
 
 // Tuning may change while a pipeline runs.
 type Tuning struct {

@@ -18,8 +18,9 @@ type Cut struct {
 	Last uint64
 	// Version is the model that tags the epoch, unless a later one is already in use.
 	Version uint64
-	// Fresh makes the epoch wait for the newest model ordered before it.
-	Fresh bool
+	// Bulk says that input came faster than epochs are cut by the clock. The epoch then waits for
+	// the newest model ordered before it, and a story in it waits for the span to end.
+	Bulk bool
 	// Estimate ends the span with this epoch.
 	Estimate bool
 	// Guidance, if set, replaces the pipeline's from this epoch on.

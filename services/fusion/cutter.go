@@ -48,6 +48,8 @@ type cutter struct {
 	arrival        time.Time
 	// estimate is the last cut that ordered an estimate.
 	estimate epoch
+	// bulk is when an epoch was last cut because it was full.
+	bulk time.Time
 }
 
 func newCutter(t *term, from wire.Position, guidance learn.Guidance, epochs chan<- epoch) *cutter {
@@ -115,8 +117,7 @@ func (c *cutter) lead(ctx context.Context, entries <-chan store.Entry, nudges <-
 		select {
 		case entry := <-entries:
 			if err = c.take(ctx, &entry); err == nil && (c.slicer.Bytes >= epochBytes || most > 0 && c.slicer.Documents >= most) {
-				// With a backlog nobody is waiting for these tags, and a better model is worth its time.
-				err = c.cut(ctx, wire.Cut{Fresh: entry.Behind > 0})
+				err, c.bulk = c.cut(ctx, wire.Cut{Bulk: true}), time.Now()
 			}
 		case <-ticks:
 			if err = c.guide(ctx); err == nil && c.due() {
@@ -147,10 +148,15 @@ func (c *cutter) guide(ctx context.Context) error {
 	return c.cut(ctx, wire.Cut{Guidance: &guidance, Estimate: true})
 }
 
-// due reports whether it is time for an estimate. One is never ordered while another is under way.
+// due reports whether it is time for an estimate. The clock orders none while another is under way,
+// nor during a bulk load, whose spans end by their size.
 func (c *cutter) due() (due bool) {
 	c.board.read(func(b *board) {
-		due = b.position.Cut >= c.estimate.sequence && b.ordered <= b.head.Version && b.span.due(store.LogLimit(b.tuning))
+		idle := b.position.Cut >= c.estimate.sequence && b.ordered <= b.head.Version
+		if b.cut-b.position.Cut > window/2 {
+			c.bulk = time.Now()
+		}
+		due = idle && (b.span.crowds(store.LogLimit(b.tuning)) || b.span.due() && time.Since(c.bulk) > 3*tick)
 	})
 	return due
 }
@@ -167,7 +173,7 @@ func (c *cutter) flush(ctx context.Context) error {
 func (c *cutter) cut(ctx context.Context, cut wire.Cut) (err error) {
 	cut.Last = c.read
 	if c.store.Settings.Batch {
-		cut.Fresh = true
+		cut.Bulk = true
 	} else {
 		c.board.read(func(b *board) { cut.Version = b.head.Version })
 	}

@@ -68,7 +68,8 @@ func (p *planner) plan(ctx context.Context, e epoch) error {
 		}
 	}
 	changed := p.span.messages > 0 || e.Guidance != nil && p.ordered > 0
-	if changed && (e.Estimate || len(p.stories) > 0 || p.Census.Due() || p.span.full()) {
+	breaking := len(p.stories) > 0 && (!e.Bulk || p.store.Settings.EpochDocuments > 0)
+	if changed && (e.Estimate || breaking || p.Census.Due() || p.span.full()) {
 		if err := p.closeSpan(ctx, e); err != nil {
 			return err
 		}
@@ -93,7 +94,7 @@ func (p *planner) observe(ctx context.Context, e epoch, parcel wire.Parcel) erro
 
 	// No epoch is tagged by a model more than one behind, which holds fusion back if regress is slow.
 	p.Tagging = min(p.ordered, max(p.Tagging, e.Version, max(p.ordered, 1)-1))
-	if e.Fresh {
+	if e.Bulk {
 		p.Tagging = p.ordered
 	}
 	plan := &wire.Plan{Cut: e.sequence, Bags: parcel, Version: p.Tagging}
@@ -111,11 +112,19 @@ func (p *planner) observe(ctx context.Context, e epoch, parcel wire.Parcel) erro
 		return err
 	}
 
-	p.stories = append(p.stories, p.Detector.Observe(&bags.Epoch)...)
+	if p.store.Settings.Stories != wire.StoriesIgnored {
+		for _, raised := range p.Detector.Observe(&bags.Epoch) {
+			raised.Received = p.position.Ledger.Read() // nothing can be said before the epoch ends
+			p.stories = append(p.stories, raised)
+		}
+	}
 	p.Traffic.Observe(&bags.Epoch)
 	p.deleted = append(p.deleted, bags.Deleted...)
 	p.Tokens += uint64(len(bags.Words))
 	p.span.add(e, len(bags.Words), p.Tokens)
+	if len(p.stories) > 0 {
+		p.span.wait = 0
+	}
 	return nil
 }
 

@@ -45,11 +45,10 @@ func (s *span) full() bool {
 	return s.bytes >= spanBytes || s.messages >= spanMessages || s.epochs >= spanEpochs
 }
 
-// due reports whether the span has waited long enough, or holds so much of the log that it stands
-// in the way of trimming.
-func (s *span) due(logLimit int64) bool {
-	return s.epochs > 0 && (time.Since(s.start) >= s.wait || logLimit > 0 && int64(s.bytes) > logLimit/8)
-}
+func (s *span) due() bool { return s.epochs > 0 && time.Since(s.start) >= s.wait }
+
+// crowds reports whether the span holds so much of the log that it stands in the way of trimming.
+func (s *span) crowds(logLimit int64) bool { return logLimit > 0 && int64(s.bytes) > logLimit/8 }
 
 // brief is a span's result on its way to regress.
 type brief struct {

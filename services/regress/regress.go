@@ -86,7 +86,12 @@ func (r *service) estimate(ctx context.Context, job *wire.Job) error {
 	start := time.Now()
 	next := &version{state: before.state}
 	var changes []learn.Change
-	next.model, changes = next.state.Learner.Estimate(before.model, brief.Survey, brief.Stories, brief.Guidance)
+	if r.store.Settings.Stories == wire.StoriesHeld {
+		next.model, changes = next.state.Learner.Estimate(before.model, brief.Survey, brief.Stories, brief.Guidance)
+	} else {
+		next.model, changes = next.state.Learner.Estimate(before.model, brief.Survey, nil, brief.Guidance)
+		changes = append(changes, place(brief.Stories, next.model)...)
+	}
 	next.report = report(job.Version, brief, next.model, changes, before.report.Update, &next.state.Cited)
 	metrics.Estimates.WithLabelValues(string(store.Regress)).Observe(time.Since(start).Seconds())
 	if err := r.commit(ctx, job, brief, before.commit, next); err != nil {
