@@ -13,7 +13,8 @@ var (
 	storiesByVolume = limit{atOnce: 8, docs: 1000, seconds: 6 * hour}
 	storiesByTime   = limit{atOnce: 30, seconds: minute}
 	// examinations keeps a stream in which everything bursts from costing much more than another.
-	examinations = limit{atOnce: 1000, docs: 8}
+	// One of many voices counts as several.
+	examinations = limit{atOnce: 2000, docs: 6}
 )
 
 // block is how many documents have their words fetched together.
@@ -117,10 +118,10 @@ func (t *Detector) examine(in int, lead key) *candidate {
 	if b.Told || b.Hits < b.Due || !t.Examined.allows(examinations, now) {
 		return nil
 	}
-	t.Examined.take(examinations, now)
-	b.Due = b.Hits + 1 + b.Hits/8
+	b.Due = b.Hits + 1 + max(0, b.Hits-patience)/3 // at every use at first, then ever less often
 
 	c := l.gather(lead)
+	t.Examined.take(examinations, now, 1+len(c.voices)/8)
 	if len(c.voices) < widenVoices || c.score < widenScore {
 		return nil
 	}
@@ -143,9 +144,9 @@ func (t *Detector) admit(score float64, now moment) bool {
 	if !t.ByVolume.allows(storiesByVolume, now) || !t.ByTime.allows(storiesByTime, now) || score < minScore*(1+3*load*load) {
 		return false
 	}
-	t.ByVolume.take(storiesByVolume, now)
+	t.ByVolume.take(storiesByVolume, now, 1)
 	if t.Clock.Now != 0 {
-		t.ByTime.take(storiesByTime, now)
+		t.ByTime.take(storiesByTime, now, 1)
 	}
 	return true
 }

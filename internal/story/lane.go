@@ -15,7 +15,7 @@ const (
 	// window is how far back in time a story's documents may lie.
 	window = 2 * day
 	// maxTrail is the most posts that are looked at for one word.
-	maxTrail = 48
+	maxTrail = 32
 )
 
 // lane is a part of the stream, with a history of its own.
@@ -65,15 +65,6 @@ func (l *lane) trail(k key) iter.Seq2[int, *post] {
 			doc = p.before(k)
 		}
 	}
-}
-
-// weight is the part that k has in a story that has been raised, or 0 once its burst is over.
-func (l *lane) weight(k key) float64 {
-	const unseen = 2 // uses before it was hot
-	if b := l.Bursts.find(k); b != nil && b.Told && !b.over(l.Now) {
-		return float64(b.Hits + unseen)
-	}
-	return 0
 }
 
 // mean is the share of the history's documents that have k.

@@ -1,10 +1,8 @@
 package story
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
-	"sort"
 	"strings"
 
 	"steradian.example/steradian/internal/bag"
@@ -113,26 +111,32 @@ func (p *post) echoes(q *post) bool {
 // ring holds the latest posts.
 type ring struct {
 	Posts []post
+	// Docs are the posts' document numbers, side by side for searching.
+	Docs packed.Slice[int64]
 	// Oldest is the place of the oldest.
 	Oldest int
 }
 
 // next returns the place of a new post, to be filled in.
 func (r *ring) next(at moment) *post {
+	i := r.Oldest
 	if len(r.Posts) < keptPosts {
-		r.Posts = append(r.Posts, post{At: at})
-		return &r.Posts[len(r.Posts)-1]
+		i, r.Posts, r.Docs = len(r.Posts), append(r.Posts, post{}), append(r.Docs, 0)
+	} else {
+		r.Oldest = (i + 1) % keptPosts
 	}
-	p := &r.Posts[r.Oldest]
-	p.At, r.Oldest = at, (r.Oldest+1)%keptPosts
-	return p
+	r.Posts[i].At, r.Docs[i] = at, at.Docs
+	return &r.Posts[i]
 }
 
 // find returns the post that was document number doc, or nil.
 func (r *ring) find(doc int64) *post {
-	at := func(i int) *post { return &r.Posts[(r.Oldest+i)%keptPosts] }
-	if i, ok := sort.Find(len(r.Posts), func(i int) int { return cmp.Compare(doc, at(i).At.Docs) }); ok {
-		return at(i)
+	from, to := r.Oldest, len(r.Docs)
+	if from > 0 && doc >= r.Docs[0] {
+		from, to = 0, r.Oldest
+	}
+	if i, ok := slices.BinarySearch(r.Docs[from:to], doc); ok {
+		return &r.Posts[from+i]
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ func (q *quota) load(l limit, now moment) float64 {
 // allows reports whether there is room for one more.
 func (q *quota) allows(l limit, now moment) bool { return q.load(l, now) <= 1-1/l.atOnce }
 
-// take uses one.
-func (q *quota) take(l limit, now moment) {
-	*q = quota{Used: float64(q.load(l, now)*l.atOnce) + 1, At: now}
+// take uses n.
+func (q *quota) take(l limit, now moment, n int) {
+	*q = quota{Used: q.load(l, now)*l.atOnce + float64(n), At: now}
 }

@@ -30,28 +30,52 @@ type told struct {
 
 func (s *told) add(t term) {
 	if len(s.Keys) < maxToldWords && !slices.Contains(s.Keys, t.key) {
-		s.Keys, s.Spellings = append(s.Keys, t.key), append(s.Spellings, strings.Clone(strings.TrimPrefix(t.spelling, "#")))
+		s.Keys, s.Spellings = append(s.Keys, t.key), append(s.Spellings, strings.Clone(t.spelling))
 	}
 }
 
-// covers reports whether the post has one of the story's words, or a hashtag made from one.
+// running reports whether any of the story's words is still in its burst.
+func (s *told) running(l *lane) bool {
+	return slices.ContainsFunc(s.Keys, func(k key) bool {
+		b := l.Bursts.find(k)
+		return b != nil && b.Told && !b.over(l.Now)
+	})
+}
+
+// covers reports whether the post has one of the story's words, or if a hashtag of either is made
+// from a word of the other.
 func (s *told) covers(p *post) bool {
-	inside := func(whole, part string) bool {
-		return len(part) >= 5 && len(whole) > len(part)+2 && strings.Contains(whole, part)
+	if slices.ContainsFunc(p.words(), func(k key) bool { return slices.Contains(s.Keys, k) }) {
+		return true
 	}
 	for i := range p.words() {
-		w := strings.TrimPrefix(p.word(i), "#")
-		if slices.ContainsFunc(s.Spellings, func(v string) bool { return v == w || inside(w, v) || inside(v, w) }) {
+		if w := p.word(i); isTag(w) && slices.ContainsFunc(s.Spellings, func(v string) bool { return madeFrom(w, v) }) {
 			return true
 		}
 	}
+	for _, v := range s.Spellings {
+		for i := 0; isTag(v) && i < len(p.words()); i++ {
+			if madeFrom(v, p.word(i)) {
+				return true
+			}
+		}
+	}
 	return false
+}
+
+func isTag(word string) bool { return strings.HasPrefix(word, "#") }
+
+// madeFrom reports whether a hashtag is the word, or contains it and it is too long for chance.
+func madeFrom(tag, word string) bool {
+	word = strings.TrimPrefix(word, "#")
+	return tag[1:] == word || len(word) >= 5 && strings.Contains(tag, word)
 }
 
 // compare returns how often the story's words were used in the latest span, and the evidence in
 // nats that they were used by something else: that some fall short of their part in the story. A
 // second earthquake says "quake" as often as the first, and no longer names the first one's town.
 func (s *told) compare(l *lane, span int64) (uses, shortfall float64) {
+	const coldUses = 2 // a word's uses before it was hot
 	var used, weights [maxToldWords]float64
 	total := 0.0
 	for i, k := range s.Keys {
@@ -61,7 +85,9 @@ func (s *told) compare(l *lane, span int64) (uses, shortfall float64) {
 			}
 			used[i]++
 		}
-		weights[i] = l.weight(k)
+		if b := l.Bursts.find(k); b != nil && b.Told {
+			weights[i] = float64(b.Hits + coldUses)
+		}
 		uses, total = uses+used[i], total+weights[i]
 	}
 	for i := range s.Keys {
@@ -110,9 +136,7 @@ func (s *told) relate(c *candidate, l *lane) relation {
 // fresh reports whether the candidate is apart from every running story. If it is within one, its
 // lead, whose burst is b, joins that story.
 func (t *Detector) fresh(c *candidate, b *burst) bool {
-	t.Told = slices.DeleteFunc(t.Told, func(s told) bool {
-		return !slices.ContainsFunc(s.Keys, func(k key) bool { return t.Lanes[s.Lane].weight(k) > 0 })
-	})
+	t.Told = slices.DeleteFunc(t.Told, func(s told) bool { return !s.running(&t.Lanes[s.Lane]) })
 	fresh := true
 	for i := range t.Told {
 		switch s := &t.Told[i]; s.relate(c, &t.Lanes[s.Lane]) {
