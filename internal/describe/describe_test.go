@@ -189,6 +189,19 @@ func TestPhrases(t *testing.T) {
 	}
 }
 
+func TestATopicOfEveryonesWordsIsBackground(t *testing.T) {
+	subjects, filler := numbered(10, 15, "w"), numbered(1, 60, "filler")[0]
+	for k, s := range subjects {
+		subjects[k] = append(slices.Repeat(s, 4), filler...)
+	}
+	w := newWorld(append(subjects, filler)...)
+	for k, got := range w.describe(posts(2000, func(i int) post { return w.post(i % 11) })).Topics {
+		if got.Background != (k == 10) {
+			t.Errorf("%q: background is %v", got.Label, got.Background)
+		}
+	}
+}
+
 func TestLabelsAreShortAndDistinct(t *testing.T) {
 	var list []word
 	for i, text := range []string{"flood", "#floods", "river bank", "banks", "rain", "storm"} {

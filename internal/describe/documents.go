@@ -122,12 +122,12 @@ func (s *Documents) reset() {
 	s.byID, s.indexed = nil, 0
 }
 
-// bytes is the size of the first n documents.
+// bytes is the size of the first n documents, with a surcharge on each for the work of describing it.
 func (s *Documents) bytes(n int) int {
 	if n == 0 {
 		return 0
 	}
-	const perDocument, perWord = 55, 9
+	const perDocument, perWord = 120, 9
 	d := n - 1
 	return perDocument*n + int(perWord*s.Ends[d]+s.IDs.Ends[d]+s.Snippets.Ends[d]+s.URLs.Ends[d]+s.Sources.Ends[d])
 }

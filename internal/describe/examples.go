@@ -25,7 +25,7 @@ func (r *reading) examples(k int, words []word) []schemas.Example {
 	defer r.ranking(words)()
 	var worth [candidates + 1]float64
 	for i, w := range words {
-		worth[i+1] = math.Sqrt(w.probability)
+		worth[i+1] = math.Sqrt(w.probability) * w.clarity()
 	}
 	choices := make([]member, 0, len(r.members[k]))
 	for _, m := range r.members[k] {
@@ -64,7 +64,7 @@ func (r *reading) age(d document) float64 {
 // opening returns the first words of document d.
 func (r *reading) opening(d int) []uint32 {
 	words, _ := r.bags.Bag(d)
-	return words[:min(len(words), snippetWords)]
+	return head(words, snippetWords)
 }
 
 // alike reports whether a reader would take two documents' snippets for the same.

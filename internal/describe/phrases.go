@@ -1,7 +1,9 @@
 package describe
 
 import (
+	"bytes"
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,14 +18,16 @@ const (
 	phraseUse       = 0.5
 	phraseWords     = 3
 	// phraseChecks is how many snippets are read for one phrase.
-	phraseChecks = 12
+	phraseChecks = 7
+	// gap is the rank of every word that is not among the candidates.
+	gap = math.MaxUint8
 )
 
 // A phrase is a run of a topic's top words that its documents use as one.
 type phrase struct {
 	text string
 	// parts are the ranks of its words, and absorbed those of them that are seldom met elsewhere.
-	parts, absorbed []int
+	parts, absorbed []byte
 }
 
 // usage is how a topic's documents use its top words.
@@ -32,9 +36,9 @@ type phrase struct {
 // for stop words, punctuation and repeats. That finds the candidates with no count of word pairs on
 // the path of every document. The snippets then show which are real, and how they are written.
 type usage struct {
-	// ranks is the documents' words end to end, with -1 for any run of other words and between
+	// ranks is the documents' words end to end, with gap for any run of other words and between
 	// documents. owners is the document that each came from.
-	ranks  []int8
+	ranks  []byte
 	owners []int32
 	// documents counts those that hold each word, and pairs those in which a is followed by b.
 	documents [candidates]int
@@ -44,39 +48,45 @@ type usage struct {
 // phrases returns each topic's phrases.
 func (r *reading) phrases(words [][]word) [][]phrase {
 	found := make([][]phrase, len(words))
+	if r.isUnordered() {
+		return found
+	}
 	var u usage
-	var pairs, reversed int
 	for k := range words {
 		r.use(&u, k, words[k])
 		found[k] = u.phrases(words[k], r.documents)
-		for a := range candidates {
-			for b := range a {
-				pairs += int(u.pairs[a][b] + u.pairs[b][a])
-				reversed += int(min(u.pairs[a][b], u.pairs[b][a]))
-			}
-		}
-	}
-	// Documents that were stored as counts list their words in the vocabulary's order, which never
-	// turns a pair round. They have no phrases.
-	if 200*reversed < pairs {
-		clear(found)
 	}
 	return found
+}
+
+// isUnordered reports whether the documents were stored as counts, so that their neighbours are
+// those of a vocabulary and not of a sentence. Such a text has all repeats of a word side by side.
+func (r *reading) isUnordered() bool {
+	votes := 0
+	for d, doc := range r.documents {
+		if _, counts := r.bags.Bag(d); counts[0] > 1 {
+			if first, rest, _ := strings.Cut(doc.snippet(), " "); strings.HasPrefix(rest, first) {
+				votes += 2
+			}
+			votes--
+		}
+	}
+	return votes > 0
 }
 
 // use fills u for topic k.
 func (r *reading) use(u *usage, k int, words []word) {
 	defer r.ranking(words)()
-	*u = usage{ranks: append(u.ranks[:0], -1), owners: append(u.owners[:0], 0)}
-	add := func(rank int8, d int) {
+	*u = usage{ranks: append(u.ranks[:0], gap), owners: append(u.owners[:0], 0)}
+	add := func(rank byte, d int) {
 		last := u.ranks[len(u.ranks)-1]
-		if rank < 0 && last < 0 {
+		if rank == gap && last == gap {
 			return
 		}
 		u.ranks, u.owners = append(u.ranks, rank), append(u.owners, int32(d))
-		if rank >= 0 {
+		if rank != gap {
 			u.documents[rank]++
-			if last >= 0 {
+			if last != gap {
 				u.pairs[last][rank]++
 			}
 		}
@@ -85,36 +95,36 @@ func (r *reading) use(u *usage, k int, words []word) {
 		if m.share >= phraseShare && !r.documents[m.document].is(copied|hidden) {
 			bag, _ := r.bags.Bag(m.document)
 			for _, w := range bag {
-				add(int8(r.ranks[w])-1, m.document)
+				add(r.ranks[w]-1, m.document)
 			}
-			add(-1, m.document)
+			add(gap, m.document)
 		}
 	}
 }
 
 // owns reports whether n documents are most of those that hold the word.
-func (u *usage) owns(n, rank int) bool {
+func (u *usage) owns(n int, rank byte) bool {
 	return n >= phraseDocuments && float64(n) >= phraseUse*float64(u.documents[rank])
 }
 
 // phrases takes the commonest pairs first, and makes each as long as it will go.
 func (u *usage) phrases(words []word, documents []document) (found []phrase) {
-	var pairs [][]int
-	for a := range words {
-		for b := range words {
+	var pairs [][]byte
+	for a := range byte(len(words)) {
+		for b := range byte(len(words)) {
 			if n := int(u.pairs[a][b]); u.owns(n, a) || u.owns(n, b) {
-				pairs = append(pairs, []int{a, b})
+				pairs = append(pairs, []byte{a, b})
 			}
 		}
 	}
-	slices.SortStableFunc(pairs, func(p, q []int) int { return cmp.Compare(u.pairs[q[0]][q[1]], u.pairs[p[0]][p[1]]) })
+	slices.SortStableFunc(pairs, func(p, q []byte) int { return cmp.Compare(u.pairs[q[0]][q[1]], u.pairs[p[0]][p[1]]) })
 	var absorbed [candidates]bool
-	isAbsorbed := func(rank int) bool { return absorbed[rank] }
+	isAbsorbed := func(rank byte) bool { return absorbed[rank] }
 	for _, pair := range pairs {
 		if slices.ContainsFunc(pair, isAbsorbed) {
 			continue
 		}
-		for _, parts := range [][]int{u.lengthen(pair), pair} {
+		for _, parts := range [][]byte{u.lengthen(pair), pair} {
 			starts := u.find(parts)
 			text := u.spelling(parts, starts, words, documents)
 			if text == "" || slices.ContainsFunc(parts, isAbsorbed) {
@@ -134,21 +144,19 @@ func (u *usage) phrases(words []word, documents []document) (found []phrase) {
 }
 
 // find returns where the run of words starts in u.ranks.
-func (u *usage) find(parts []int) (starts []int) {
-	for at, rank := range u.ranks {
-		n := 0
-		for int(rank) == parts[0] && n < len(parts) && int(u.ranks[at+n]) == parts[n] {
-			n++
+func (u *usage) find(parts []byte) (starts []int) {
+	for at := 0; ; at++ {
+		skip := bytes.Index(u.ranks[at:], parts)
+		if skip < 0 {
+			return starts
 		}
-		if n == len(parts) {
-			starts = append(starts, at)
-		}
+		at += skip
+		starts = append(starts, at)
 	}
-	return starts
 }
 
 // lengthen adds the words that nearly always come before or after a run, and seldom elsewhere.
-func (u *usage) lengthen(parts []int) []int {
+func (u *usage) lengthen(parts []byte) []byte {
 	for _, before := range []bool{false, true} {
 		starts := u.find(parts)
 		offset := len(parts)
@@ -157,12 +165,12 @@ func (u *usage) lengthen(parts []int) []int {
 		}
 		var counts [candidates]int
 		for _, at := range starts {
-			if rank := u.ranks[at+offset]; rank >= 0 {
+			if rank := u.ranks[at+offset]; rank != gap {
 				counts[rank]++
 			}
 		}
 		n := slices.Max(counts[:])
-		if rank := slices.Index(counts[:], n); len(parts) < phraseWords && 3*n >= 2*len(starts) && u.owns(n, rank) {
+		if rank := byte(slices.Index(counts[:], n)); len(parts) < phraseWords && 3*n >= 2*len(starts) && u.owns(n, rank) {
 			parts = slices.Insert(slices.Clone(parts), max(offset, 0), rank)
 		}
 	}
@@ -171,16 +179,20 @@ func (u *usage) lengthen(parts []int) []int {
 
 // spelling returns how the run is written in most of the snippets that reach it, or "" if they
 // don't show it as a phrase.
-func (u *usage) spelling(parts, starts []int, words []word, documents []document) string {
+func (u *usage) spelling(parts []byte, starts []int, words []word, documents []document) string {
 	texts := make([]string, len(parts))
 	for i, rank := range parts {
-		texts[i] = words[rank].text
+		if texts[i] = words[rank].text; strings.HasPrefix(texts[i], "#") {
+			return "" // hashtags stand in rows, not in phrases
+		}
 	}
 	var spellings []string
-	for _, at := range starts[:min(len(starts), 4*phraseChecks)] {
+	for _, at := range head(starts, 4*phraseChecks) {
 		snippet := strings.ToLower(documents[u.owners[at]].snippet())
-		if len(spellings) < phraseChecks && strings.Contains(snippet, texts[0]) && strings.Contains(snippet, texts[len(texts)-1]) {
-			spellings = append(spellings, written(snippet, texts))
+		if strings.Contains(snippet, texts[0]) && strings.Contains(snippet, texts[len(texts)-1]) {
+			if spellings = append(spellings, written(snippet, texts)); len(spellings) == phraseChecks {
+				break
+			}
 		}
 	}
 	for _, s := range spellings {
@@ -224,10 +236,10 @@ func follows(text string, end int, word string) int {
 	if at < 0 {
 		return -1
 	}
-	gap := rest[:at]
-	small := strings.TrimSpace(gap)
-	if gap == "" && isBoundary(text, end) || gap == " " || gap == "-" || gap == "・" ||
-		len(gap) == len(small)+2 && len(small) <= 3 && (small == "&" || isLetter(small)) {
+	between := rest[:at]
+	small := strings.TrimSpace(between)
+	if between == "" && isBoundary(text, end) || between == " " || between == "-" || between == "・" ||
+		len(between) == len(small)+2 && len(small) <= 3 && (small == "&" || isLetter(small)) {
 		return end + at + len(word)
 	}
 	return -1

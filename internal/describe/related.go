@@ -63,5 +63,5 @@ func related(m *topic.Model, k int, correlations []float64) []schemas.Relation {
 		}
 	}
 	slices.SortStableFunc(list, func(a, b schemas.Relation) int { return cmp.Compare(b.Correlation, a.Correlation) })
-	return list[:min(len(list), shownRelated)]
+	return head(list, shownRelated)
 }

@@ -58,18 +58,34 @@ func topWords(m *topic.Model, r *reading) [][]word {
 	for k := range words {
 		words[k] = make([]word, len(best[k].Words))
 		for i, w := range best[k].Words {
-			var overall float64
-			for j, p := range m.Word(w) {
-				overall += max(m.Topics[j].Mass, leastWeight) * float64(p)
-			}
 			p := float64(m.Word(w)[k])
-			words[k][i] = word{clip(m.Spellings.At(w), maxWordBytes), p, max(m.Topics[k].Mass, leastWeight) * p / overall, w, -1}
+			words[k][i] = word{clip(m.Spellings.At(w), maxWordBytes), p, max(m.Topics[k].Mass, leastWeight) * p / overall(m, w), w, -1}
 			if place, ok := r.places.Find(r.bags.Hashes, m.Hashes[w]); ok {
 				words[k][i].place = place
 			}
 		}
 	}
 	return words
+}
+
+// overall is p(word w) over all topics.
+func overall(m *topic.Model, w int) (sum float64) {
+	for k, p := range m.Word(w) {
+		sum += max(m.Topics[k].Mass, leastWeight) * float64(p)
+	}
+	return sum
+}
+
+// clarity is how well a term speaks for a topic by itself: half for a hashtag, and a quarter for a
+// single character, which in Chinese is more often part of a word than a word.
+func (w word) clarity() float64 {
+	switch {
+	case utf8.RuneCountInString(w.text) == 1:
+		return 0.25
+	case strings.HasPrefix(w.text, "#"):
+		return 0.5
+	}
+	return 1
 }
 
 // clip returns a copy of s, cut with an ellipsis if it has more than n bytes.
@@ -87,7 +103,7 @@ func ranked(terms []word, power float64, n int) []schemas.Word {
 		list[i] = schemas.Word{Word: t.text, Weight: t.score(power)}
 	}
 	slices.SortStableFunc(list, func(a, b schemas.Word) int { return cmp.Compare(b.Weight, a.Weight) })
-	list = list[:min(n, len(list))]
+	list = head(list, n)
 	for i := range list {
 		list[i].Weight = round(list[i].Weight)
 	}
@@ -105,6 +121,10 @@ func anchors(all []schemas.Anchor) []schemas.Anchor {
 // label names a topic by its pin, or by a few terms that don't repeat one another. It takes more
 // terms while the label is one of those taken, to which it adds the result.
 func label(pin string, terms []word, taken map[string]bool) string {
+	terms = slices.Clone(terms)
+	for i, t := range terms {
+		terms[i].probability *= t.clarity()
+	}
 	var chosen []string
 	name := pin
 	for _, t := range ranked(terms, labelPower, judgedWords) {
@@ -145,7 +165,7 @@ func repeats(a, b string) bool {
 func (r *reading) coherence(words [][]word) []float64 {
 	tops := make([][]int, len(words))
 	for k := range words {
-		for _, w := range words[k][:min(len(words[k]), judgedWords)] {
+		for _, w := range head(words[k], judgedWords) {
 			place := w.place
 			if place < 0 {
 				place = len(r.bags.Hashes)
@@ -169,7 +189,21 @@ func (r *reading) coherence(words [][]word) []float64 {
 	return c.NPMI(0.5)
 }
 
-// isBackground reports whether topic k is of filler words.
-func (r *reading) isBackground(k int, words []word) bool {
-	return false
+// isFiller reports whether a topic is of filler words. Its top words are then used by many other
+// topics, make up little of its text, and meet hardly more often than by chance. Each sign alone
+// also fits real topics, and a real topic is a worse thing to hide than filler is to show.
+func isFiller(m *topic.Model, words []word, coherence float64) bool {
+	words = head(words, judgedWords)
+	var entropy, mass float64
+	for _, w := range words {
+		mass += w.probability
+		overall := overall(m, w.column)
+		for k, p := range m.Word(w.column) {
+			if share := max(m.Topics[k].Mass, leastWeight) * float64(p) / overall; share > 0 {
+				entropy -= share * math.Log(share) / float64(len(words))
+			}
+		}
+	}
+	// A typical top word is shared among exp(entropy) topics.
+	return math.Exp(entropy) > max(4, math.Pow(float64(len(m.Topics)), 0.55)) && mass < 0.2 && coherence < 0.1
 }
