@@ -31,6 +31,7 @@ type commandLine struct {
 	Run     runCommand     `cmd:"" help:"Run a live pipeline and its page."`
 	Serve   serveCommand   `cmd:"" help:"Run one service of a pipeline."`
 	Publish publishCommand `cmd:"" help:"Send documents to a pipeline."`
+	Watch   watchCommand   `cmd:"" help:"Follow a pipeline's topics, events, tags or rejections."`
 	Status  statusCommand  `cmd:"" help:"Show a pipeline's counts, lag and health."`
 	Tune    tuneCommand    `cmd:"" help:"Change a running pipeline's pins, stop words, shards or storage."`
 	Export  exportCommand  `cmd:"" help:"Write a pipeline's model and report to a folder."`

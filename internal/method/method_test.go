@@ -10,7 +10,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"steradian.example/steradian/internal/bag"
 	"steradian.example/steradian/internal/broker/brokertest"
 	"steradian.example/steradian/internal/method/methodtest"
 	"steradian.example/steradian/internal/method/moment"
@@ -78,21 +77,9 @@ func TestPriorFromExactMoments(t *testing.T) {
 	if !slices.Equal(p.Topics, []int{7, 3, 9}) || !floats.EqualApprox(slices.Concat(p.R...), r, 1e-3) || !floats.EqualApprox(p.Alpha, methodtest.Alpha, 1e-2) {
 		t.Errorf("%+v", p)
 	}
-	if _, err := RecoverPrior(m, setOf("other words")); err == nil {
+	if _, err := RecoverPrior(m, methodtest.Bags("other words")); err == nil {
 		t.Error("a corpus with none of the model's words has a prior")
 	}
-}
-
-func setOf(lines ...string) *bag.Set {
-	var b bag.Builder
-	for _, line := range lines {
-		for word := range strings.FieldsSeq(line) {
-			b.Add(word)
-		}
-		b.End()
-	}
-	set := b.Take()
-	return &set
 }
 
 // Each must give an error or proper topics.
@@ -107,7 +94,7 @@ func TestDegenerateCorpora(t *testing.T) {
 	} {
 		for _, name := range Names {
 			for _, k := range []int{1, 3} {
-				m, report, err := Fit(t.Context(), nc, setOf(lines...), Options{Name: name, Topics: k})
+				m, report, err := Fit(t.Context(), nc, methodtest.Bags(lines...), Options{Name: name, Topics: k})
 				if err != nil {
 					continue
 				}

@@ -48,7 +48,7 @@ func TestExperimentsWriteTablesAndPlots(t *testing.T) {
 	if err := Run(t.Context(), brokertest.Connect(t), s); err != nil {
 		t.Fatal(err)
 	}
-	for name, rows := range map[string]int{"directions": 5, "shards": 6, "documents": 21, "documents-novel": 21, "held-out": 6} {
+	for name, rows := range map[string]int{"directions": 5, "shards": 6, "documents": 21, "documents-novel": 21, "held-out": 10} {
 		svg, err := os.ReadFile(filepath.Join(s.Dir, name+".svg"))
 		if got := len(figures(t, s.Dir, name)); got != rows || err != nil || !strings.Contains(string(svg), ">value<") {
 			t.Errorf("%s has %d rows, not %d, or its plot lacks a legend (%v)", name, got, rows, err)

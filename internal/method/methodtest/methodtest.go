@@ -4,6 +4,7 @@ package methodtest
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -45,10 +46,19 @@ func Triples() (documents [][3]uint32) {
 
 // Set is the [Triples] as bags.
 func Set() *bag.Set {
+	var lines []string
+	for _, d := range Triples() {
+		lines = append(lines, Words[d[0]]+" "+Words[d[1]]+" "+Words[d[2]])
+	}
+	return Bags(lines...)
+}
+
+// Bags makes a bag of the words of each line.
+func Bags(lines ...string) *bag.Set {
 	var b bag.Builder
-	for _, document := range Triples() {
-		for _, w := range document {
-			b.Add(Words[w])
+	for _, line := range lines {
+		for word := range strings.FieldsSeq(line) {
+			b.Add(word)
 		}
 		b.End()
 	}

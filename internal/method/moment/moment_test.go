@@ -2,26 +2,18 @@ package moment
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"steradian.example/steradian/internal/bag"
+	"steradian.example/steradian/internal/method/methodtest"
 )
 
 func corpusOf(lines ...string) *Corpus {
-	var b bag.Builder
-	for _, line := range lines {
-		for word := range strings.FieldsSeq(line) {
-			b.Add(word)
-		}
-		b.End()
-	}
-	set := b.Take()
-	words, _ := Commonest(&set)
-	return NewCorpus(&set, words)
+	set := methodtest.Bags(lines...)
+	words, _ := Commonest(set)
+	return NewCorpus(set, words)
 }
 
 func TestPairsCountDifferentTokens(t *testing.T) {
