@@ -16,8 +16,6 @@ import (
 const (
 	followRetry     = 250 * time.Millisecond
 	followHeartbeat = 5 * time.Second
-	// followPrefetch is the read-ahead, in messages of the largest size that the server takes.
-	followPrefetch = 4
 )
 
 var (
@@ -91,8 +89,12 @@ func (f *follower[M]) read(ctx context.Context, yield func(Message[M], error) bo
 	if err != nil {
 		return err
 	}
-	messages, err := consumer.Messages(
-		jetstream.PullMaxBytes(followPrefetch*int(conn.MaxPayload())), jetstream.PullHeartbeat(followHeartbeat))
+	// The read-ahead must exceed the largest message, which could otherwise never be delivered.
+	var ahead jetstream.PullMessagesOpt = jetstream.PullMaxBytes(2 * conn.MaxPayload())
+	if f.newest {
+		ahead = jetstream.PullMaxMessages(1)
+	}
+	messages, err := consumer.Messages(ahead, jetstream.PullHeartbeat(followHeartbeat))
 	if err != nil {
 		return err
 	}

@@ -82,7 +82,7 @@ func (c *Client) snapshot(ctx context.Context, stream jetstream.Stream, sequence
 func (c *Client) output(ctx context.Context, channel schemas.Channel) (jetstream.Stream, error) {
 	stream, err := c.js.Stream(ctx, c.pipeline.Stream(channel))
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		return nil, fmt.Errorf("%w: %s", ErrNoPipeline, c.pipeline)
+		return nil, fmt.Errorf("pipeline %q: %w", c.pipeline, ErrNoPipeline)
 	}
 	return stream, err
 }
