@@ -94,9 +94,9 @@ func TestBrowserFollowsAPipeline(t *testing.T) {
 
 	// A near tie moves nothing, a clear lead does, and either way the rows are the same elements.
 	b.until("window.firstRow = $('topics').firstChild")
-	u.ID, u.Topics[1].Weight = outputtest.ID(2), 0.51
+	u.ID, u.Topics[1].Weight = outputtest.ID(2), 0.505
 	outputtest.Send(s.Pipeline, schemas.ChannelTopics, u)
-	b.sees("topics", "51.0%")
+	b.sees("topics", "50.5%")
 	b.ranks("1,2,3")
 	u.ID, u.Topics[2].Weight = outputtest.ID(3), 0.9
 	outputtest.Send(s.Pipeline, schemas.ChannelTopics, u)

@@ -55,7 +55,7 @@ class StackedChart {
 
   options(look) {
     const axis = { stroke: look.ink, font: `11px ${look.font}`, ticks: { show: false } };
-    const margin = this.labelled ? Math.min(190, look.width * 0.3) : 14;
+    const margin = this.labelled ? Math.min(210, look.width * 0.3) : 14;
     const tip = h("div.tip", { hidden: true });
     return {
       width: look.width,
@@ -105,7 +105,7 @@ class StackedChart {
     for (let i = 0; i < ys.length; i++) ys[i] = Math.min(ys[i], (ys[i - 1] ?? Infinity) - line);
     for (let i = ys.length - 1; i >= 0; i--) ys[i] = Math.max(ys[i], (ys[i + 1] ?? -line) + line);
     show(plot.root.querySelector(".labels"), this.bands.map((band, i) =>
-      h(band.hot ? "a.name.hot" : "a.name", { href: band.href, tabindex: -1, style: `top: ${ys[i]}px; --tint: ${band.colour}` }, h("bdi", {}, band.label))));
+      h(band.hot ? "a.name.hot" : "a.name", { href: band.href, tabindex: -1, style: `top: ${ys[i]}px; --tint: ${band.colour}` }, h("bdi", {}, plot.width < 500 ? band.label.split(", ")[0] : band.label))));
   }
 }
 

@@ -162,6 +162,11 @@ $("own").onclick = () => {
   $("own").ariaExpanded = $("own").ariaExpanded !== "true";
   draw();
 };
+$("more").onclick = () => {
+  state.unfolded = true;
+  draw();
+  $("topics").children[foldedRows].firstChild.focus();
+};
 $("search").oninput = draw;
 $("text").oninput = infer;
 $("topics").onpointerleave = redraw;

@@ -14,6 +14,7 @@ const state = {
   // link is "connecting", "live" or "reconnecting"; a report has none.
   link: setup.live ? "connecting" : "",
   order: [], // topic ids, as ranked on the page
+  unfolded: false, // the list shows every topic
   open: 0, // the topic whose detail is shown
   past: null, // its history and events, from the API
   withdrawn: new Set(),
@@ -26,10 +27,21 @@ function setUpdate(update) {
   for (const topic of update.topics) {
     for (const list of ["anchors", "words", "distinctive", "examples", "related", "shares"]) topic[list] ??= [];
   }
+  foldLastPeriod(update);
   state.update = update;
   state.topics = new Map(update.topics.map((topic) => [topic.id, topic]));
   state.withdrawn = new Set(update.withdrawn);
   for (const event of state.events) event.examples = shownExamples(event);
+}
+
+// foldLastPeriod joins a period that has only just begun to the one before, because its few
+// documents would kink the end of every line.
+function foldLastPeriod({ timeline = [], topics }) {
+  if (timeline.length < 4) return;
+  const [a, b, c] = timeline.slice(-3).map((period) => period.received);
+  if (c - b >= (b - a) / 2) return;
+  timeline.splice(-2, 1);
+  for (const { shares } of topics) shares.splice(-2, 2, (shares.at(-2) * (b - a) + shares.at(-1) * (c - b)) / (c - a));
 }
 
 function addEvent(event) {

@@ -1,6 +1,8 @@
 // The ranked list of topics, and the search that narrows it.
 "use strict";
 
+const foldedRows = 24;
+
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const searchTerms = () => fold($("search").value).split(/[\s,]+/).filter(Boolean);
 
@@ -21,7 +23,7 @@ function matching(topics, terms) {
 function rank() {
   const by = chosen("rank");
   const known = new Set(state.order);
-  const ahead = by === "trend" ? (a, b) => a.trend > b.trend + 0.03 : (a, b) => a[by] > 1.05 * b[by];
+  const ahead = by === "trend" ? (a, b) => a.trend > b.trend + 0.03 : (a, b) => a[by] > 1.025 * b[by];
   const held = known.size > 0 && $("topics").matches(":hover, :has(:focus-visible)");
   const newcomers = [...state.topics.values()].filter((topic) => !known.has(topic.id)).sort((a, b) => b[by] - a[by]);
   const ranked = [];
@@ -36,8 +38,11 @@ function rank() {
 function showTopics(topics) {
   const terms = searchTerms();
   show($("matches"), terms.length > 0 && `${topics.length} of ${state.topics.size} match`);
+  const rows = state.unfolded || topics.length < 1.5 * foldedRows ? topics : topics.slice(0, foldedRows);
+  $("more").hidden = rows === topics;
+  show($("more"), `Show all ${topics.length}`);
   glide($("topics"), () => show($("topics"),
-    topics.map((topic) => topicRow(topic, terms)),
+    rows.map((topic) => topicRow(topic, terms)),
     topics.length === 0 && h("li.nothing", {}, "No topic has that among its leading words.")));
 }
 
