@@ -2,12 +2,12 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"image/png"
+	"io"
 	"io/fs"
 	"os"
 
@@ -106,11 +106,7 @@ func (c *imagesCommand) drawSheet(ctx context.Context, album *vision.Album, bad 
 	if err != nil {
 		return err
 	}
-	var encoded bytes.Buffer
-	if err := png.Encode(&encoded, sheet); err != nil {
-		return err
-	}
-	if err := os.WriteFile(c.Sheet, encoded.Bytes(), 0o666); err != nil {
+	if err := writeFile(c.Sheet, func(w io.Writer) error { return png.Encode(w, sheet) }); err != nil {
 		return err
 	}
 	fmt.Printf("%s: the top pictures of %d topics\n", c.Sheet, min(len(groups), vision.MaxRows))

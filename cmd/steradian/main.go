@@ -36,6 +36,8 @@ type commandLine struct {
 	Tune    tuneCommand    `cmd:"" help:"Change a running pipeline's pins, stop words, shards or storage."`
 	Export  exportCommand  `cmd:"" help:"Write a pipeline's model and report to a folder."`
 	Replay  replayCommand  `cmd:"" help:"Rebuild a pipeline from its log: to check it, or with other settings."`
+	Infer   inferCommand   `cmd:"" help:"Tag new text, with a pipeline's model or a folder's."`
+	Eval    evalCommand    `cmd:"" help:"Score a model folder on held-out text."`
 	Images  imagesCommand  `cmd:"" help:"Turn pictures into documents of visual words, or show their topics."`
 	Study   studyCommand   `cmd:"" help:"Rerun the papers' experiments, or recover a model's prior."`
 

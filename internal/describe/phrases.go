@@ -64,7 +64,7 @@ func (r *reading) phrases(words [][]word) [][]phrase {
 func (r *reading) isUnordered() bool {
 	votes := 0
 	for d, doc := range r.documents {
-		if _, counts := r.bags.Bag(d); counts[0] > 1 {
+		if _, counts := r.bags.Bag(d); len(counts) > 0 && counts[0] > 1 {
 			if first, rest, _ := strings.Cut(doc.snippet(), " "); strings.HasPrefix(rest, first) {
 				votes += 2
 			}

@@ -1,0 +1,168 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"text/tabwriter"
+
+	"steradian.example/steradian/internal/bag"
+	"steradian.example/steradian/internal/folder"
+	"steradian.example/steradian/internal/score"
+	"steradian.example/steradian/internal/source"
+	"steradian.example/steradian/internal/terminal"
+	"steradian.example/steradian/internal/text"
+	"steradian.example/steradian/schemas"
+)
+
+// scoredWords is how many of a topic's top words coherence and diversity are taken over.
+const scoredWords = 10
+
+type evalCommand struct {
+	Model string   `arg:"" help:"A model folder."`
+	Files []string `arg:"" name:"file" help:"Held-out documents: files, folders or -."`
+	JSON  bool     `help:"Print the scores as one JSON object."`
+	inputFlags
+}
+
+func (*evalCommand) Help() string {
+	return `The folder needs only vocab.txt and topic_word.npy, so other programs' models can be scored too.
+
+Examples:
+
+  steradian fit train.jsonl --topics 50 --out model
+  steradian eval model test.jsonl
+  steradian eval model test.txt --format tokens --json`
+}
+
+// evaluation is what eval prints.
+type evaluation struct {
+	Documents int `json:"documents"`
+	Tokens    int `json:"tokens"`
+	// Coverage is the share of tokens that the model knows. The others are not scored.
+	Coverage   float64           `json:"coverage"`
+	Likelihood float64           `json:"likelihood"`
+	NPMI       float64           `json:"npmi"`
+	Diversity  float64           `json:"diversity"`
+	Topics     []topicEvaluation `json:"topics"`
+}
+
+type topicEvaluation struct {
+	ID    int     `json:"id"`
+	Label string  `json:"label"`
+	NPMI  float64 `json:"npmi"`
+}
+
+func (c *evalCommand) Run(ctx context.Context) error {
+	m, err := readModel(c.Model)
+	if err != nil {
+		return err
+	}
+	e, err := evaluate(m, func(yield func(*schemas.Document) error) error { return c.readAll(ctx, c.Files, yield) })
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return json.NewEncoder(os.Stdout).Encode(e)
+	}
+	return e.print(os.Stdout)
+}
+
+// evaluate scores the documents as they are read, and keeps none.
+func evaluate(m folder.Model, read func(yield func(*schemas.Document) error) error) (e evaluation, err error) {
+	rows := make([][]float32, len(m.Model.Topics))
+	for k := range rows {
+		rows[k] = make([]float32, len(m.Model.Hashes))
+		for w := range rows[k] {
+			rows[k][w] = m.Model.Word(w)[k]
+		}
+	}
+	tops := score.Tops(rows, scoredWords)
+	completion, coherence, split := score.NewCompletion(rows), score.NewCoherence(tops), splitterOf(m)
+	var known []int
+	var allKnown int
+	err = read(func(doc *schemas.Document) error {
+		set := split(*doc)
+		known = known[:0]
+		words, counts := set.Bag(0)
+		for i, word := range words {
+			if w, ok := m.Model.Find(set.Hashes[word]); ok {
+				for range counts[i] {
+					known = append(known, w)
+				}
+			}
+		}
+		if len(words) > 0 {
+			completion.Add(known)
+			coherence.Add(known)
+			e.Documents, e.Tokens, allKnown = e.Documents+1, e.Tokens+set.Tokens(0), allKnown+len(known)
+		}
+		return nil
+	})
+	if err != nil {
+		return e, err
+	}
+	var scored int
+	if e.Likelihood, scored = completion.PerWord(); scored == 0 {
+		return e, errors.New("no document has two words that the model knows")
+	}
+	npmi := coherence.NPMI(0)
+	e.Coverage, e.NPMI = float64(allKnown)/float64(e.Tokens), score.Mean(npmi)
+	e.Diversity = score.Diversity(tops)
+	for k, t := range m.Update.Topics {
+		e.Topics = append(e.Topics, topicEvaluation{t.ID, t.Label, npmi[k]})
+	}
+	return e, nil
+}
+
+func (e evaluation) print(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(w, "ID\t  NPMI\tLABEL")
+	for _, t := range e.Topics {
+		fmt.Fprintf(w, "%d\t%6.3f\t%s\n", t.ID, t.NPMI, terminal.Clean(t.Label))
+	}
+	fmt.Fprintf(w, "\nlikelihood\t%7.3f\tnats per held-out word\n", e.Likelihood)
+	fmt.Fprintf(w, "NPMI\t%7.3f\tof each topic's top %d words\n", e.NPMI, scoredWords)
+	fmt.Fprintf(w, "diversity\t%7.3f\tof the top %d words\n", e.Diversity, scoredWords)
+	fmt.Fprintf(w, "coverage\t%7.3f\tof %d tokens in %d documents\n", e.Coverage, e.Tokens, e.Documents)
+	return w.Flush()
+}
+
+// readAll yields the documents of each path, and reports the records that it leaves out.
+func (f *inputFlags) readAll(ctx context.Context, paths []string, yield func(*schemas.Document) error) error {
+	var complaints sender
+	for _, path := range paths {
+		if err := source.Read(ctx, path, f.options(), yield, complaints.complain); err != nil {
+			return err
+		}
+	}
+	if complaints.bad > 0 {
+		fmt.Fprintf(os.Stderr, "Left out %d bad records.\n", complaints.bad)
+	}
+	return nil
+}
+
+// readModel reads a model folder that has topics.
+func readModel(dir string) (folder.Model, error) {
+	m, err := folder.Read(dir)
+	if err == nil && len(m.Model.Topics) == 0 {
+		err = fmt.Errorf("the model in %s has no topics. %s", dir, terminal.Clean(m.Model.Note))
+	}
+	return m, err
+}
+
+// splitterOf returns a function that makes bags of documents as the model's own were made.
+func splitterOf(m folder.Model) func(...schemas.Document) bag.Set {
+	splitter, b := text.NewSplitter(m.Text), new(bag.Builder)
+	return func(docs ...schemas.Document) bag.Set {
+		for _, doc := range docs {
+			doc.Tokens = doc.Tokens || m.Tokens
+			splitter.Split(&doc, b)
+			b.End()
+		}
+		return b.Take()
+	}
+}
