@@ -1,8 +1,8 @@
 package anchor
 
 import (
-	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/blas/blas32"
 
@@ -45,27 +45,27 @@ func SolidAngles(points Points, n int, seed uint64) []float32 {
 	return angles
 }
 
-// sameCorner is the cosine above which two words are taken to mark one topic.
-const sameCorner = 0.5
-
-// Select takes up to k corners by falling angle, skipping any that points the way of one already taken.
+// Select takes up to k corners by falling angle, skipping any whose cosine with one already taken
+// is above a half: those mark the same topic. If too few are left it looks again, less strictly.
 func Select(points Points, angles []float32, k int) (corners []int) {
-	vector := func(i int) blas32.Vector { return blas32.Vector{N: points.Dims, Inc: 1, Data: points.At(i)} }
-	norm := func(i int) float32 { return float32(math.Sqrt(float64(blas32.Dot(vector(i), vector(i))))) }
-	var norms []float32
-next:
-	for _, place := range vocab.Rank(angles) {
-		i := int(place)
-		if len(corners) == k || angles[i] == 0 {
-			break
+	var order []int
+	for _, i := range vocab.Rank(angles) {
+		if angles[i] > 0 {
+			order = append(order, int(i))
 		}
-		length := norm(i)
-		for c, corner := range corners {
-			if blas32.Dot(vector(i), vector(corner)) >= sameCorner*length*norms[c] {
-				continue next
+	}
+	units := points.Pick(order).Normalise()
+	vector := func(i int) blas32.Vector { return blas32.Vector{N: units.Dims, Inc: 1, Data: units.At(i)} }
+	nearest := make([]float32, len(order))
+	for _, limit := range []float32{0.5, 0.7, 0.9} {
+		for i, point := range order {
+			if len(corners) < k && nearest[i] < limit && !slices.Contains(corners, point) {
+				corners = append(corners, point)
+				for j := range nearest {
+					nearest[j] = max(nearest[j], blas32.Dot(vector(i), vector(j)))
+				}
 			}
 		}
-		corners, norms = append(corners, i), append(norms, length)
 	}
 	return corners
 }

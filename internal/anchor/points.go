@@ -12,6 +12,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/lapack"
 	"gonum.org/v1/gonum/lapack/gonum"
 
@@ -46,6 +47,17 @@ func (p Points) Pick(places []int) Points {
 		picked.Values = append(picked.Values, p.At(i)...)
 	}
 	return picked
+}
+
+// Normalise scales each point to length 1, in place, and returns them.
+func (p Points) Normalise() Points {
+	for i := range p.Len() {
+		v := blas32.Vector{N: p.Dims, Inc: 1, Data: p.At(i)}
+		if square := blas32.DDot(v, v); square > 0 {
+			blas32.Scal(float32(1/math.Sqrt(square)), v)
+		}
+	}
+	return p
 }
 
 // dots calls each(i, v), from several goroutines, with the dot products v of a's point i and all of

@@ -81,7 +81,7 @@ func (e *estimate) novel(mixes anchor.Points, heads []int) (chosen []int) {
 		if e.Sample.Len() == 0 && room <= 0 {
 			threshold /= 2 // nothing will put right a bad guess
 		}
-		cosines := anchor.Dots(normalise(regressed), normalise(present))
+		cosines := anchor.Dots(regressed.Normalise(), present.Normalise())
 		for a := range masses {
 			masses[a] *= max(0, threshold-slices.Max(cosines.At(a))) * e.random.Float32()
 		}
@@ -93,20 +93,6 @@ func (e *estimate) novel(mixes anchor.Points, heads []int) (chosen []int) {
 		}
 	}
 	return chosen
-}
-
-// normalise scales each point to length 1, in place.
-func normalise(p anchor.Points) anchor.Points {
-	for i := range p.Len() {
-		var square float64
-		for _, v := range p.At(i) {
-			square += float64(v) * float64(v)
-		}
-		for j, scale := 0, float32(1/math.Sqrt(square+1e-30)); j < p.Dims; j++ {
-			p.At(i)[j] *= scale
-		}
-	}
-	return p
 }
 
 // reassign moves each token of the sample to a topic with the probability that its word's row gives.

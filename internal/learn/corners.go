@@ -57,6 +57,9 @@ func findCorners(all *sketch.Sketch, p Params) *corners {
 	}
 	c.Angles = anchor.SolidAngles(c.Points.First(candidates), min(directionScale*wanted, maxDirections), p.Seed)
 	c.Anchors = anchor.Select(c.Points, c.Angles, wanted)
+	if debug {
+		println("anchors", len(c.Anchors), candidates, dims)
+	}
 	return c
 }
 

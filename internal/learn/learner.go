@@ -75,6 +75,7 @@ type estimate struct {
 	// words is how many of the learner's words the model has, and fresh the first new document.
 	words, fresh int
 	chain        *chain.Chain
+	damping      float64
 	changes      []Change
 }
 
@@ -103,6 +104,9 @@ func (l *Learner) Estimate(_ *topic.Model, s *Survey, stories []story.Story, g G
 // refine runs the chain, with the births and mergers that are due. It returns nil if no topic is left.
 func (e *estimate) refine(stories []story.Story) *topic.Model {
 	sweeps := e.budget()
+	if e.damping = lateDamping; len(e.Topics) == 0 {
+		e.damping = damping
+	}
 	part := func(share float64) int { return int(math.Ceil(share * float64(sweeps))) }
 	if len(e.Topics) > 0 {
 		e.load()
@@ -123,6 +127,7 @@ func (e *estimate) refine(stories []story.Story) *topic.Model {
 	}
 	e.mergeDown(born, part(mergeShare/float64(mergeSteps)))
 	e.name(told)
+	e.damping = lateDamping
 	if born {
 		sweeps -= part(growShare) + part(mergeShare)
 		e.sweep(sweeps - part(meanShare))
@@ -162,7 +167,7 @@ func (e *estimate) sweep(n int) {
 	}
 	for ; n > 0; n -= alphaEvery {
 		e.chain.Sweep(min(n, alphaEvery), 0)
-		e.chain.FitAlpha(damping)
+		e.chain.FitAlpha(e.damping)
 	}
 	for k, a := range e.chain.Alpha {
 		e.Topics[k].Alpha = a

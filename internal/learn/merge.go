@@ -130,10 +130,32 @@ func (e *estimate) mergers(n int) []int {
 			if established {
 				loss *= loyalty
 			}
-			pairs = append(pairs, pair{a, b, loss - documentWeight*compared.DocumentGain(a, b), e.needless(compared, a, b, loss)})
+			pairs = append(pairs, pair{a, b, (loss - documentWeight*compared.DocumentGain(a, b)) / math.Pow(1/(1/totals[a]+1/totals[b])+1, sizePower), e.needless(compared, a, b, loss)})
 		}
 	}
-	slices.SortStableFunc(pairs, func(p, q pair) int { return cmp.Compare(p.cost, q.cost) })
+	byCost := func(p, q pair) int { return cmp.Compare(p.cost, q.cost) }
+	slices.SortStableFunc(pairs, byCost)
+	if n > 0 {
+		tried, coherence := make([]int, len(e.Topics)), e.chain.Coherence()
+		var usual float64
+		for _, t := range totals {
+			usual += t / float64(min(len(totals), e.Params.most()))
+		}
+		usual = math.Pow(usual, 1-sizePower) * math.Pow(2, sizePower)
+		own := make([]float64, len(totals))
+		for k := range own {
+			own[k] = coherence.Of(k, k)
+		}
+		pairs = slices.DeleteFunc(pairs, func(p pair) bool {
+			tried[p.older]++
+			tried[p.newer]++
+			return !p.needless && min(tried[p.older], tried[p.newer]) > partners
+		})
+		for i, p := range pairs {
+			pairs[i].cost += coherenceWeight * usual * (own[p.older] + own[p.newer] - coherence.Of(p.older, p.newer))
+		}
+		slices.SortStableFunc(pairs, byCost)
+	}
 
 	// A topic's costs are out of date once it has merged, unless its partner was much the smaller.
 	fates, spent := e.unchanged(), make([]bool, len(e.Topics))
@@ -157,6 +179,8 @@ func (e *estimate) mergers(n int) []int {
 	}
 	return fates
 }
+
+var partners = 4
 
 // unrelated is the cosine under which two topics have nothing to do with each other.
 const unrelated = 0.2

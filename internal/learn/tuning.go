@@ -1,26 +1,27 @@
 package learn
 
 var (
-	debug                                 = false
-	dump                                  = func([]float64) {}
-	headScale                             = 200
-	minSpan, firstSpan, maxSpan           = 1 << 15, 2_000_000, 4_000_000
-	spanGrowth, surveyGrowth              = 0.5, 0.1
-	surplus, dimScale                     = 0.6, 1.0
-	candidateScale, directionScale        = 10, 100
-	candidateCover                        = 0.6
-	maxDirections                         = 20000
-	staleness                             = 0.5
-	wordPrior, priorPower                 = 0.02, 0.0
-	outPrior, outPower                    = 0.02, 0.0
-	firstAlpha, damping                   = 0.05, 1.0
-	novelCosine                           = 0.7
-	documentWeight, loyalty               = 0.0, 1.3
-	growShare, mergeShare, meanShare      = 0.25, 0.25, 0.3
-	mergeSteps, alphaEvery                = 4, 8
-	effort, maxDraws, minDraws, maxSweeps = 150.0, 1.2e8, 4e6, 200
-	birthShare                            = 0.25
-	keepScale                             = 1.0
-	occam                                 = 1.0
-	seedWeight                            = 0.25
+	debug                                   = false
+	dump                                    = func([]float64) {}
+	headScale                               = 200
+	minSpan, firstSpan, maxSpan             = 1 << 15, 2_000_000, 4_000_000
+	spanGrowth, surveyGrowth                = 0.5, 0.1
+	surplus, dimScale                       = 1.0, 1.0
+	candidateScale, directionScale          = 10, 100
+	candidateCover                          = 0.6
+	maxDirections                           = 20000
+	staleness                               = 0.5
+	wordPrior, priorPower                   = 0.06, 0.0
+	outPrior, outPower                      = 0.03, 0.0
+	firstAlpha, damping                     = 0.01, 0.01
+	novelCosine                             = 0.7
+	documentWeight, loyalty                 = 0.0, 1.3
+	growShare, mergeShare, meanShare        = 0.25, 0.25, 0.3
+	mergeSteps, alphaEvery                  = 4, 8
+	effort, maxDraws, minDraws, maxSweeps   = 150.0, 7e7, 4e6, 80
+	birthShare                              = 0.25
+	keepScale                               = 1.0
+	lateDamping, sizePower, coherenceWeight = 1.0, 0.5, 1.0
+	occam                                   = 1.0
+	seedWeight                              = 0.25
 )

@@ -1,0 +1,110 @@
+package chain
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+const (
+	// leadWords is how many of a topic's likeliest words a reader sees, and so are judged.
+	leadWords = 10
+	// coherenceDocuments is about the most documents in which words are looked for.
+	coherenceDocuments = 1 << 15
+)
+
+// Coherence judges topics, and mergers of two, by whether their leading words share documents.
+type Coherence struct {
+	chain *Chain
+	// leads are each topic's leading words. A merger's are taken from among its parents'.
+	leads [][]uint32
+	// sets holds, for a leading word, a bit for each document that has it.
+	sets      map[uint32][]uint64
+	pairs     map[[2]uint32]float64
+	documents float64
+}
+
+// Coherence returns a judge of the chain's present topics. It is valid until the chain changes.
+func (c *Chain) Coherence() *Coherence {
+	h := &Coherence{chain: c, leads: make([][]uint32, len(c.Alpha)), sets: map[uint32][]uint64{}, pairs: map[[2]uint32]float64{}}
+	least := make([]float32, len(c.Alpha))
+	for w, prior := range c.priors {
+		for k, v := range c.row(w) {
+			if v-prior > least[k]+0.5 {
+				h.leads[k] = h.best(append(h.leads[k], uint32(w)), k, k)
+				if len(h.leads[k]) == leadWords {
+					least[k] = c.Count(int(h.leads[k][leadWords-1]), k)
+				}
+			}
+		}
+	}
+	every := max(c.documents.Len()/coherenceDocuments, len(c.documents.Words)/priorTokens, 1)
+	n := (c.documents.Len() + every - 1) / every
+	places, sets := make([]uint16, c.words+1), [][]uint64{make([]uint64, n/64+1)}
+	for _, leads := range h.leads {
+		for _, w := range leads {
+			if places[w] == 0 {
+				places[w], sets = uint16(len(sets)), append(sets, make([]uint64, n/64+1))
+				h.sets[w] = sets[places[w]]
+			}
+		}
+	}
+	for i := range n {
+		words, _ := c.documents.At(i * every)
+		for _, w := range words {
+			sets[places[min(int(w), c.words)]][i/64] |= 1 << (i % 64)
+		}
+	}
+	h.documents = float64(n)
+	return h
+}
+
+// best sorts words by their counts in topics a and b together, and returns the leading ones.
+func (h *Coherence) best(words []uint32, a, b int) []uint32 {
+	count := func(w uint32) float32 { return h.chain.Count(int(w), a) + h.chain.Count(int(w), b) }
+	slices.SortFunc(words, func(v, w uint32) int { return cmp.Or(cmp.Compare(count(w), count(v)), cmp.Compare(v, w)) })
+	words = slices.Compact(words)
+	return words[:min(len(words), leadWords)]
+}
+
+// Of is the mean NPMI among the leading words of topics a and b taken as one, or of topic a if b is
+// a. It is 0 for a chain without documents.
+func (h *Coherence) Of(a, b int) (mean float64) {
+	if h.documents == 0 {
+		return 0
+	}
+	words := h.best(slices.Concat(h.leads[a], h.leads[b]), a, b)
+	for i, v := range words {
+		for _, w := range words[:i] {
+			mean += h.npmi(min(v, w), max(v, w)) * 2 / (leadWords * (leadWords - 1))
+		}
+	}
+	return mean
+}
+
+// npmi is log(p(v,w) / p(v)p(w)) / -log p(v,w): -1 for words never together, and 1 for words never apart.
+func (h *Coherence) npmi(v, w uint32) float64 {
+	both := h.share(v, w)
+	switch both {
+	case 0:
+		return -1
+	case 1:
+		return 0
+	}
+	return math.Log(both/(h.share(v, v)*h.share(w, w))) / -math.Log(both)
+}
+
+// share is the share of documents that have both words.
+func (h *Coherence) share(v, w uint32) float64 {
+	share, ok := h.pairs[[2]uint32{v, w}]
+	if !ok {
+		n, other := 0, h.sets[w]
+		for i, set := range h.sets[v] {
+			n += bits.OnesCount64(set & other[i])
+		}
+		share = float64(n) / h.documents
+		h.pairs[[2]uint32{v, w}] = share
+	}
+	return share
+}
