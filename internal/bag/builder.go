@@ -79,6 +79,18 @@ func (b *Builder) free(latest []uint64) {
 	}
 }
 
+// Reweigh replaces the count of each word of the current bag with its weight, which must be at
+// least 1. A bag of one word is left as it is, having no proportions to change.
+func (b *Builder) Reweigh(weight func(word string, count uint32) uint32) {
+	words, counts := b.set.Words[b.start:], b.set.Counts[b.start:]
+	if len(words) < 2 {
+		return
+	}
+	for i, w := range words {
+		counts[i] = weight(b.set.Spellings.At(int(w)), counts[i])
+	}
+}
+
 // End closes the current bag, which may be empty.
 func (b *Builder) End() {
 	b.start, b.known = uint32(len(b.set.Words)), uint32(len(b.set.Hashes))

@@ -2,7 +2,7 @@
 //
 // Markup is removed and the text is cut at white space into chunks. Each chunk is normalised,
 // cleared of addresses, folded and cut into words. Last, the document's languages are decided and
-// their stop words are dropped.
+// their stop words are dropped, and the counts of the rest are damped.
 //
 // The words are a pure function of the document and the [Options]: nothing is learned from earlier
 // documents, so any worker gives the same bag. Time is linear in the length of the text. Word lists
@@ -10,6 +10,7 @@
 package text
 
 import (
+	"math"
 	"strings"
 	"unsafe"
 
@@ -72,7 +73,7 @@ func NewSplitter(o Options) *Splitter {
 	return s
 }
 
-// Split adds the document's words to the current bag, which the caller ends.
+// Split adds the document's words to the current bag, which must be empty. The caller ends it.
 func (s *Splitter) Split(doc *schemas.Document, b *bag.Builder) {
 	if doc.Tokens {
 		s.splitTokens(doc.Text, b)
@@ -98,7 +99,23 @@ func (s *Splitter) Split(doc *schemas.Document, b *bag.Builder) {
 			b.AddHashed(spelling, w.hash)
 		}
 	}
+	b.Reweigh(weight)
 	s.release()
+}
+
+// weight is how many tokens a word counts for: the square root of its uses, doubled for a hashtag.
+//
+// A topic model takes every use as fresh evidence, but a writer who has used a word once is apt to
+// repeat it, and with true counts a few repetitive documents get a topic to themselves. A hashtag
+// is the writer's own name for the subject.
+func weight(word string, uses uint32) uint32 {
+	if uses > 1 {
+		uses = uint32(math.Round(math.Sqrt(float64(uses))))
+	}
+	if word[0] == '#' {
+		return 2 * uses
+	}
+	return uses
 }
 
 func (s *Splitter) splitTokens(text string, b *bag.Builder) {

@@ -151,6 +151,24 @@ func TestTokensAreTakenAsTheyAre(t *testing.T) {
 	}.check(t, Options{}, schemas.Document{Tokens: true})
 }
 
+func TestWeights(t *testing.T) {
+	for _, c := range []struct {
+		doc  schemas.Document
+		want []uint32
+	}{
+		{schemas.Document{Text: "rain wind wind #flood" + strings.Repeat(" snow", 100)}, []uint32{1, 1, 2, 10}},
+		{schemas.Document{Text: "the #flood"}, []uint32{1}},
+		{schemas.Document{Text: "#flood snow snow snow snow", Tokens: true}, []uint32{1, 4}},
+	} {
+		var b bag.Builder
+		NewSplitter(Options{}).Split(&c.doc, &b)
+		b.End()
+		if got := b.Take().Counts; !slices.Equal(got, c.want) {
+			t.Errorf("%.30q has counts %v, want %v", c.doc.Text, got, c.want)
+		}
+	}
+}
+
 func TestWords(t *testing.T) {
 	got := NewSplitter(Options{StopWords: []string{"york"}}).Words("The New York's #Flood, l'eau 12 台风")
 	if want := []string{"the", "new", "york", "#flood", "eau", "台风"}; !slices.Equal(got, want) {
