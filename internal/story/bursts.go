@@ -8,6 +8,8 @@ import (
 
 const (
 	maxBursts = 4096
+	// fewHits are too few to tell a rate by.
+	fewHits = 8
 	// A burst is over once its word has not been hot while this many uses were due, or for this
 	// many documents, or for this long.
 	quietUses, quietDocs, quietTime = 12, 10_000, 12 * hour
@@ -25,7 +27,7 @@ type burst struct {
 	Hits        int64
 	// Due is the number of hits at which the burst is next examined.
 	Due int64
-	// Rate is the word's share of documents when the burst was last found surprising.
+	// Rate is the word's share of documents when the burst was last examined.
 	Rate float64
 	// Usual is the highest rate of its earlier bursts, faded. A word that bursts every morning has
 	// to outdo other mornings, which its mean rate would not ask.
@@ -54,7 +56,7 @@ func (b *burst) memory(now moment) float64 {
 
 // pace is the word's share of documents in this burst, or 0 if it may have been hot by chance.
 func (b *burst) pace() float64 {
-	const fewHits, shortest = 8, 200
+	const shortest = 200 // documents
 	if b.Hits < fewHits {
 		return b.Rate
 	}

@@ -9,11 +9,12 @@ import (
 const (
 	// swing is how far a word's share of traffic may rise without that being news.
 	swing = 2
-	// A story needs this many voices and this score, in nats. Shuffled tweets reach 8 about once in
-	// 200,000.
-	minVoices, minScore = 4, 11
-	// A lead is worth widening from this many voices and this score.
-	widenVoices, widenScore = 3, 5
+	// A story needs this many voices and this score, in nats.
+	minVoices, minScore = 3, 12
+	// Most pairs are new, so one found by a pair needs more voices.
+	pairVoices = 5
+	// A lead is worth widening from this score.
+	widenScore = 5
 	// Widening tries this many words, charges each that joins this many nats, and stops at this
 	// many voices.
 	maxJoined, toll, maxVoices = 8, 1.5, maxTrail
@@ -22,7 +23,8 @@ const (
 // candidate is recent posts that may be a story.
 type candidate struct {
 	lane *lane
-	// lead is the hot word that they were found by, and rate its share of the span.
+	// lead is the hot word that they were found by, and rate its recent share of documents, or 0
+	// if that may be chance.
 	lead key
 	rate float64
 	// span is how many documents, up to now, they lie among.
@@ -83,9 +85,15 @@ func (l *lane) gather(lead key) *candidate {
 	for i, p := range l.trail(lead) {
 		voices = withVoice(voices, p)
 		span := l.Now.Docs - p.before(lead) + 1
-		earlier := max(1, l.earlier(lead, i+1, span))
+		earlier, rate := max(1, l.earlier(lead, i+1, span)), float64(i+1)/float64(span)
+		if i >= fewHits && c.score < widenScore {
+			c.rate = rate
+		}
 		if score := l.surprise(len(voices), earlier, span); score > c.score {
-			c.span, c.rate, c.voices, c.earlier, c.score = span, float64(i+1)/float64(span), voices, earlier, score
+			c.span, c.voices, c.earlier, c.score = span, voices, earlier, score
+			if score >= widenScore {
+				c.rate = rate
+			}
 		}
 	}
 	c.voices = slices.Clip(c.voices)
@@ -98,7 +106,11 @@ func (l *lane) gather(lead key) *candidate {
 func (c *candidate) widen() {
 	c.weigh()
 	l, start, joined, lift := c.lane, c.lane.Now.Docs-c.span, 0, c.lift()
-	c.earlier += (c.earlier - 1) * (lift - 1)
+	if c.byPair() {
+		c.earlier *= lift
+	} else {
+		c.earlier += (c.earlier - 1) * (lift - 1) // a word never seen before is new in any company
+	}
 	c.score = l.surprise(len(c.voices), c.earlier, c.span)
 	for _, t := range c.terms[:min(len(c.terms), maxJoined)] {
 		if t.key == c.lead {
@@ -151,7 +163,9 @@ func (c *candidate) weigh() {
 				at, terms = len(terms), append(terms, term{key: k, spelling: p.word(i)})
 				places[k] = at
 			}
-			terms[at].voices++
+			if !slices.Contains(p.Keys[:i], k) {
+				terms[at].voices++
+			}
 		}
 	}
 	c.terms = nil
@@ -175,11 +189,17 @@ func deviance(n, expected float64) float64 {
 	return n*math.Log(n/expected) - n + expected
 }
 
-// coherent reports whether the voices share three words beyond chance, which grows with their
-// number. A greeting or a hashtag game shares one or two.
+// coherent reports whether the voices are about one thing: they share a hashtag, or else three
+// words beyond chance, which grows with their number. A greeting shares two.
 func (c *candidate) coherent() bool {
-	return len(c.terms) >= 3 && c.terms[2].score >= 2*math.Log(float64(len(c.voices)))
+	if c.byPair() && len(c.voices) < pairVoices {
+		return false
+	}
+	return isTag(c.leadTerm().spelling) ||
+		len(c.terms) >= 3 && c.terms[2].score >= 2*math.Log(float64(len(c.voices)))
 }
+
+func (c *candidate) byPair() bool { return c.leadTerm().spelling == "" }
 
 // leadTerm is the lead as a term.
 func (c *candidate) leadTerm() term {

@@ -31,7 +31,7 @@ type Detector struct {
 	Told                       []told
 	ByVolume, ByTime, Examined quota
 
-	keys []key
+	dictionary, keys []key // scratch
 }
 
 // NewDetector returns a detector that has seen nothing.
@@ -40,13 +40,14 @@ func NewDetector() *Detector { return &Detector{} }
 // Observe reads the next epoch of the log and returns the stories that it raises, in order.
 func (t *Detector) Observe(e *bag.Epoch) (stories []Story) {
 	deleted := t.withdraw(e.Deleted)
+	t.dictionary = appendDictionary(t.dictionary[:0], &e.Set)
 	for from := 0; from < e.Len(); from += block {
 		to := min(from+block, e.Len())
 		var ends [block + 1]int
 		t.keys = t.keys[:0]
 		for d := from; d < to; d++ {
 			if e.Fates[d] == bag.Counted {
-				t.keys = appendKeys(t.keys, &e.Set, d)
+				t.keys = appendKeys(t.keys, t.dictionary, firstWords(&e.Set, d))
 			}
 			ends[d-from+1] = len(t.keys)
 		}
@@ -121,13 +122,13 @@ func (t *Detector) examine(in int, lead key) *candidate {
 	b.Due = b.Hits + 1 + max(0, b.Hits-patience)/3 // at every use at first, then ever less often
 
 	c := l.gather(lead)
+	b.Rate = cmp.Or(c.rate, b.Rate)
 	t.Examined.take(examinations, now, 1+len(c.voices)/8)
-	if len(c.voices) < widenVoices || c.score < widenScore {
+	if len(c.voices) < minVoices || c.score < widenScore {
 		return nil
 	}
-	b.Rate = c.rate
 	c.widen()
-	if len(c.voices) < minVoices || c.score < minScore || !c.coherent() {
+	if c.score < minScore || !c.coherent() {
 		return nil
 	}
 	if !t.fresh(c, b) || !t.admit(c.score, now) {

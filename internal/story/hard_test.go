@@ -2,7 +2,9 @@ package story
 
 import (
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"steradian.example/steradian/internal/bag"
@@ -38,6 +40,21 @@ func TestStoryInKnownWords(t *testing.T) {
 			s.run(10_000, 0.02, s.about("strike", "w", rank))
 			s.expect(t, within, "strike")
 		})
+	}
+}
+
+func TestHashtagIsItsWord(t *testing.T) {
+	s := newStream(15, 0)
+	s.quiet(20_000)
+	s.run(3000, 0.02, func() document {
+		spellings := [][]string{{"#haze"}, {"#haze"}, {"haze"}, {"#haze", "haze"}}
+		return document{label: "haze", words: append(s.common(6), spellings[s.IntN(4)]...)}
+	})
+	stories := s.stories()
+	s.delays(t, stories, "haze")
+	isHaze := func(w string) bool { return strings.HasSuffix(w, "haze") }
+	if words := stories[0].Words; !isHaze(words[0]) || slices.ContainsFunc(words[1:], isHaze) {
+		t.Errorf("its words are %v", words)
 	}
 }
 

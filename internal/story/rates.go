@@ -73,6 +73,10 @@ func (r *rates) add(keys []key, doc uint32, heats, gaps *[maxKeys]uint32) {
 		}
 		i &= ways - 1
 		gap, count := doc-b[lastCell+i], b[countCell+i]
+		if gap == 0 { // a word and its hashtag, in one document
+			heats[n], gaps[n] = 0, 0
+			continue
+		}
 		x := float32(int64(gap)*max(1, 2*(int64(count)-doubted))) * perHalf
 		// A float's bits are its logarithm, to within a tenth of a bit.
 		log := int64(math.Float32bits(x)>>19) - 127*bit

@@ -8,21 +8,24 @@ import (
 const (
 	maxTold, maxToldWords = 64, 48
 	// toldScore is the score that makes a word one of a raised story's own.
-	toldScore = 10
+	toldScore = 6
 	// A candidate is linked to a story if one in this many of its voices has a word of the story's,
 	// and is taken into it once this many have.
 	linkedOneIn, sureLinks = 8, 3
 	// A story's words are being used by something else if they fall short of their parts in it by
 	// this many nats a use, and surely so from this many in all.
 	shortfallRate, sureShortfall = 0.25, 3
-	// A story is busy if its words were used this often during a candidate, which then needs this
-	// many voices to show that it has no link. Hashtags and languages split one story into strands.
+	// A story is busy if it was raised, or its words were used this often, during a candidate. That
+	// then needs this many voices to show that it has no link, since hashtags and languages split
+	// one story into strands.
 	busyUses, patience = 3, 16
 )
 
 // told is a story that has been raised, remembered so that it is raised only once.
 type told struct {
 	Lane int
+	// Raised is the number in the lane of the document that raised it.
+	Raised int64
 	// Keys and Spellings are its own words, which grow as it takes in candidates.
 	Keys      []key
 	Spellings []string
@@ -63,19 +66,17 @@ func (s *told) covers(p *post) bool {
 	return false
 }
 
-func isTag(word string) bool { return strings.HasPrefix(word, "#") }
-
-// madeFrom reports whether a hashtag is the word, or contains it and it is too long for chance.
+// madeFrom reports whether a hashtag contains a word that is too long for that to be chance.
 func madeFrom(tag, word string) bool {
 	word = strings.TrimPrefix(word, "#")
-	return tag[1:] == word || len(word) >= 5 && strings.Contains(tag, word)
+	return len(word) >= 5 && strings.Contains(tag, word)
 }
 
 // compare returns how often the story's words were used in the latest span, and the evidence in
 // nats that they were used by something else: that some fall short of their part in the story. A
 // second earthquake says "quake" as often as the first, and no longer names the first one's town.
 func (s *told) compare(l *lane, span int64) (uses, shortfall float64) {
-	const coldUses = 2 // a word's uses before it was hot
+	const cold = 0.25 // the weight of a word that has not been hot
 	var used, weights [maxToldWords]float64
 	total := 0.0
 	for i, k := range s.Keys {
@@ -86,7 +87,7 @@ func (s *told) compare(l *lane, span int64) (uses, shortfall float64) {
 			used[i]++
 		}
 		if b := l.Bursts.find(k); b != nil && b.Told {
-			weights[i] = float64(b.Hits + coldUses)
+			weights[i] = float64(b.Hits) + cold
 		}
 		uses, total = uses+used[i], total+weights[i]
 	}
@@ -123,8 +124,9 @@ func (s *told) relate(c *candidate, l *lane) relation {
 	if l == c.lane {
 		uses, shortfall = s.compare(l, c.span)
 	}
+	busy := uses >= busyUses || l == c.lane && s.Raised > l.Now.Docs-c.span
 	switch differs := shortfall >= shortfallRate*uses; {
-	case differs && shortfall >= sureShortfall, !linked && uses < busyUses:
+	case differs && shortfall >= sureShortfall, !linked && !busy:
 		return apart
 	case linked && links >= sureLinks && !differs:
 		return within
@@ -154,7 +156,7 @@ func (t *Detector) fresh(c *candidate, b *burst) bool {
 
 // tell remembers a candidate from the given lane as a story.
 func (t *Detector) tell(in int, c *candidate) {
-	s := told{Lane: in}
+	s := told{Lane: in, Raised: c.lane.Now.Docs}
 	s.add(c.leadTerm())
 	for _, w := range c.terms {
 		if w.score >= toldScore {
