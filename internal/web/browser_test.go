@@ -136,6 +136,7 @@ func TestBrowserShowsAReportsTextAsText(t *testing.T) {
 	u.Topics[0].Examples = []schemas.Example{
 		{Text: markup, Source: markup, URL: " JavaScript:alert(1)"}, {Text: "data", URL: "data:text/html,x"}, {Text: "web", URL: "https://example.com/a"},
 	}
+	u.Topics[0].Shares[1], u.Topics[1].Shares[1] = 0, 0 // a lull, which the chart bridges
 	merged := outputtest.Event(2, schemas.Merged, 1, markup)
 	merged.Parents = []int{1, 9}
 	dir := t.TempDir()
@@ -146,6 +147,7 @@ func TestBrowserShowsAReportsTextAsText(t *testing.T) {
 	for _, panel := range []string{"topics", "events", "chart", "detail"} {
 		b.sees(panel, markup)
 	}
+	b.until("shareChart.x.join() === '100,300'")
 	b.until("document.images.length === 0 && performance.getEntriesByType('resource').length === 0")
 	b.until("[...document.querySelectorAll('blockquote a')].join() === 'https://example.com/a'")
 	b.do(chromedp.Click(chromedp.CSS(`#detail a[href="#topic=9"]`)))

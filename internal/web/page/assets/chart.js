@@ -68,8 +68,8 @@ class StackedChart {
         { ...axis, size: 24, gap: 7, space: 84, grid: { show: false }, values: this.timed ? timeTicks : (_, ticks) => ticks.map(number) },
         { ...axis, size: 44, gap: 4, grid: { stroke: look.rule, width: 1 }, values: (_, ticks) => ticks.map((v) => +(100 * v).toFixed(2) + "%") },
       ],
-      series: [{}, ...this.bands.toReversed().map((band) =>
-        ({ fill: band.colour, stroke: look.paper, width: 1, points: { show: false }, paths: uPlot.paths.spline() }))],
+      series: [{}, ...this.bands.map((_, i) =>
+        ({ fill: () => this.fill(this.bands.at(-1 - i), look.paper), stroke: look.paper, width: 1, points: { show: false }, paths: uPlot.paths.spline() }))],
       hooks: {
         init: [(plot) => {
           plot.over.append(tip);
@@ -80,6 +80,18 @@ class StackedChart {
         draw: this.labelled ? [(plot) => this.label(plot)] : [],
       },
     };
+  }
+
+  // single fades every band but the one with that link, if there is one.
+  single(href) {
+    if (href === this.singled) return;
+    this.singled = href;
+    this.plot?.redraw(false);
+  }
+
+  fill(band, paper) {
+    const faded = band.href !== this.singled && this.bands.some(({ href }) => href && href === this.singled);
+    return faded ? `color-mix(in srgb, ${band.colour} 25%, ${paper})` : band.colour;
   }
 
   point(plot, tip) {
@@ -116,8 +128,7 @@ const shareChart = new StackedChart($("chart"), { labelled: true });
 function showShares(topics) {
   const stories = topics.filter((topic) => topic.emerging).sort((a, b) => b.recent - a.recent).slice(0, chartedStories);
   const charted = [...topics.filter((topic) => !topic.emerging).slice(0, chartedTopics), ...stories].sort((a, b) => a.id - b.id);
-  const timeline = state.update.timeline ?? [];
-  shareChart.show(timeline, charted.map((topic) =>
+  shareChart.show(state.update.timeline, charted.map((topic) =>
     ({ label: topic.label, colour: colour(topic), values: topic.shares, href: `#topic=${topic.id}`, hot: topic.emerging })));
   show($("charted"), [
     charted.length < state.topics.size && `${charted.length} of ${state.topics.size} topics`,

@@ -21,7 +21,7 @@ function showDetail() {
 
   // The stored history is the better record once it holds more than the update's own timeline.
   const stored = !topic || history.length > topic.shares.length;
-  const [points, values] = stored ? [history, history.map((point) => point.recent)] : [state.update.timeline ?? [], topic.shares];
+  const [points, values] = stored ? [history, history.map((point) => point.recent)] : [state.update.timeline, topic.shares];
   $("history").hidden = points.length < 2;
   historyChart.show(points, [{ label, values, colour: colour(topic ?? { id: state.open, background: true }) }]);
 

@@ -10,8 +10,7 @@ function showEvents() {
   const events = state.events.filter((event) => (all || isStory(event)) && found(event)).slice(-keptEvents).reverse();
   const none = terms.length ? "None has that word."
     : setup.demo ? "Watching for a burst of new words. A story is about to break."
-    : setup.live ? "None yet. When words burst together, the story appears here."
-    : "No story emerged.";
+    : "None yet. When words burst together, the story appears here.";
   show($("events"),
     events.map((event, i) => (isStory(event) ? storyView(event, i === 0 ? 2 : 1) : changeView(event))),
     events.length === 0 && h("li.nothing", {}, none));

@@ -177,6 +177,7 @@ $("board").onchange = ({ target }) => {
 $("detail").querySelector(".close").onclick = (event) => (event.preventDefault(), closeDetail());
 addEventListener("hashchange", route);
 addEventListener("keydown", onKey);
+for (const name of ["pointerover", "focusin"]) addEventListener(name, ({ target }) => shareChart.single(target.closest?.("a")?.hash));
 
 $("intro").hidden = !setup.demo;
 root.classList.toggle("report", !setup.live);
@@ -186,5 +187,6 @@ if (setup.live) {
 } else {
   state.events = setup.events ?? [];
   setUpdate(setup.update);
+  root.classList.toggle("storyless", !state.events.some(isStory));
 }
 route();

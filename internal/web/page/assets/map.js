@@ -38,7 +38,7 @@ function discs(topics) {
 }
 
 const ruler = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: `500 11px ${getComputedStyle(document.body).fontFamily}` });
-const anchorWord = (topic) => topic.anchors[0]?.word ?? topic.label;
+const anchorWord = (topic) => (topic.anchors[0]?.word ?? topic.label).replace(/^(.{13}).{2,}/u, "$1…");
 
 // names labels as many discs as it can without overlap, the stories and the largest first.
 function names(placed) {

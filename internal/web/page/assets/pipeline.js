@@ -6,9 +6,10 @@ const bytes = (n) => (n < 1e9 ? `${(n / 1e6).toFixed(1)} MB` : `${(n / 1e9).toFi
 
 function showHeader() {
   const { update, status, link } = state;
-  const troubled = link === "live" && status?.stages?.find((stage) => stage.state !== "ok");
-  $("link").dataset.state = troubled ? "troubled" : link;
-  show($("link"), troubled ? `${troubled.name} is ${troubled.state}` : link || "report");
+  const stage = status?.stages?.find((stage) => stage.state !== "ok");
+  const trouble = link === "live" && (state.statusError ? "no status" : stage && `${stage.name} is ${stage.state}`);
+  $("link").dataset.state = trouble ? "troubled" : link;
+  show($("link"), trouble || link || "report");
   const count = (value, unit) => h("span", {}, h("b", {}, value), " " + unit);
   show($("counts"),
     count(number(Math.max(update?.received ?? 0, status?.received ?? 0)), "documents"),

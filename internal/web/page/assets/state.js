@@ -27,6 +27,7 @@ function setUpdate(update) {
   for (const topic of update.topics) {
     for (const list of ["anchors", "words", "distinctive", "examples", "related", "shares"]) topic[list] ??= [];
   }
+  dropEmptyPeriods(update);
   foldLastPeriod(update);
   state.update = update;
   state.topics = new Map(update.topics.map((topic) => [topic.id, topic]));
@@ -34,9 +35,17 @@ function setUpdate(update) {
   for (const event of state.events) event.examples = shownExamples(event);
 }
 
+// dropEmptyPeriods lets lines bridge a lull: where there are no documents, there are no shares.
+function dropEmptyPeriods(update) {
+  const busy = (_, period) => update.topics.some(({ shares }) => shares[period] > 0);
+  update.timeline = (update.timeline ?? []).filter(busy);
+  const shares = update.topics.map((topic) => topic.shares.filter(busy));
+  update.topics.forEach((topic, i) => (topic.shares = shares[i]));
+}
+
 // foldLastPeriod joins a period that has only just begun to the one before, because its few
 // documents would kink the end of every line.
-function foldLastPeriod({ timeline = [], topics }) {
+function foldLastPeriod({ timeline, topics }) {
   if (timeline.length < 4) return;
   const [a, b, c] = timeline.slice(-3).map((period) => period.received);
   if (c - b >= (b - a) / 2) return;
