@@ -1,9 +1,11 @@
 package client_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
+	"os"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -12,9 +14,9 @@ import (
 	"steradian.example/steradian/schemas"
 )
 
-// connect reaches the pipeline of a `steradian run` on this machine.
+// connect reaches the pipeline of a `steradian run` on this machine, or the one at $NATS_URL.
 func connect() *client.Client {
-	conn, err := nats.Connect(nats.DefaultURL, nats.MaxReconnects(-1))
+	conn, err := nats.Connect(cmp.Or(os.Getenv("NATS_URL"), nats.DefaultURL), nats.MaxReconnects(-1))
 	if err != nil {
 		log.Fatal(err)
 	}
