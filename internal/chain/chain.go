@@ -39,19 +39,21 @@ func (s *Documents) At(d int) ([]uint32, []uint16) {
 	return s.Words[start:end], s.Topics[start:end]
 }
 
-const (
-	// A block's document counts fit in the first-level cache at the usual numbers of topics.
-	blockDocuments, blockTokens = 96, 4096
-	// steps is how many times a sweep updates a document's counts. Its tokens are dealt among
-	// the steps, and those of one step are drawn together.
-	steps = 8
+// MaxWords is the largest vocabulary of a chain.
+const MaxWords = 1 << 16
+
+var (
+	// A block's document counts take at most blockBytes, to stay in the second-level cache.
+	blockBytes = 256 << 10
+	// A block has between minBlock and maxBlock tokens, and is the smaller if that gives each round more of them.
+	minBlock, maxBlock, wantedBlocks = 1 << 10, 1<<16 - MaxLength, 32
 )
 
-// block is consecutive documents, with their tokens in order of step.
+// block is consecutive documents, with their tokens in order of word. A sweep is bound by memory,
+// not arithmetic, and in that order it reads each word's row once a block, and reads them in turn.
 type block struct {
-	// end is the document after its last, and cuts are where its steps start and end.
-	documents, end int
-	cuts           [steps + 1]int
+	// first is its first document. Its tokens are from start to end.
+	first, documents, start, end int
 	// moves is how many of its tokens the last round moved.
 	moves int
 }
@@ -66,13 +68,15 @@ type move struct {
 type Chain struct {
 	documents *Documents
 	words     int
-	// tokens are those whose word is in the vocabulary, and origin is where each is in documents.
+	// tokens are those whose word is in the vocabulary, and origin is where each is in its block of documents.
 	tokens kernel.Tokens
-	origin []uint32
+	origin []uint16
 	blocks []block
-	random *rand.Rand
-	noise  []float32
-	moves  []move
+	// No block has more than blockDocuments and blockTokens.
+	blockDocuments, blockTokens int
+	random                      *rand.Rand
+	noise                       []float32
+	moves                       []move
 
 	// Alpha is the prior on a document's topics, and Totals the tokens in each topic.
 	Alpha  []float32
@@ -86,54 +90,56 @@ type Chain struct {
 }
 
 // New returns a chain over the first len(priors) words, each with that Dirichlet weight in every
-// topic. Tokens of later words are left as they are. Call [Chain.Load] next.
-func New(documents *Documents, priors []float32, seed uint64) *Chain {
+// topic, laid out for about that many topics. Tokens of later words are left as they are. Call
+// [Chain.Load] next.
+func New(documents *Documents, priors []float32, topics int, seed uint64) *Chain {
 	c := &Chain{documents: documents, words: len(priors), priors: priors, random: rand.New(rand.NewPCG(seed, 0))}
 	for _, p := range priors {
 		c.priorMass += float64(p)
 	}
-	for d := 0; d < documents.Len(); d = c.blocks[len(c.blocks)-1].end {
-		b := block{end: d}
-		b.cuts[0], _ = c.bounds(d)
-		for start := b.cuts[0]; b.end < documents.Len() && b.documents < blockDocuments && start < b.cuts[0]+blockTokens; b.end++ {
-			_, start = c.bounds(b.end)
-			b.documents++
-		}
-		c.blocks = append(c.blocks, b)
-	}
 	n := len(documents.Words)
-	c.tokens, c.origin = kernel.Tokens{Words: make([]uint32, n), Docs: make([]uint16, n), Topics: make([]uint16, n)}, make([]uint32, n)
-	parallel.For(len(c.blocks), func(i int) { c.deal(&c.blocks[i]) })
+	c.blockDocuments = blockBytes / 4 / kernel.Pad(topics)
+	size := min(max(n/wantedBlocks, minBlock), maxBlock)
+	for d, start := 0, 0; d < documents.Len(); {
+		b := block{first: d, start: start, end: start}
+		for ; d < documents.Len() && b.documents < c.blockDocuments && b.end < start+size; d++ {
+			b.end, b.documents = int(documents.Ends[d]), b.documents+1
+		}
+		c.blocks, c.blockTokens, start = append(c.blocks, b), max(c.blockTokens, b.end-start), b.end
+	}
+	c.tokens, c.origin = kernel.Tokens{Words: make([]uint32, n), Docs: make([]uint16, n), Topics: make([]uint16, n)}, make([]uint16, n)
+	parallel.With(len(c.blocks), func() []uint64 { return make([]uint64, 2*c.blockTokens) }, func(scratch []uint64, i int) {
+		c.arrange(&c.blocks[i], scratch[:0:c.blockTokens], scratch[c.blockTokens:])
+	})
 	return c
 }
 
-func (c *Chain) bounds(d int) (int, int) {
-	start, end := packed.Span(c.documents.Ends, d)
-	return int(start), int(end)
-}
-
-// deal lays out a block's tokens: token i of the documents is drawn in step i mod steps.
-func (c *Chain) deal(b *block) {
-	first := b.cuts[0]
-	_, last := c.bounds(b.end - 1)
-	var next [steps]int
-	for i := first; i < last; i++ {
-		if int(c.documents.Words[i]) < c.words {
-			next[i%steps]++
-		}
-	}
-	for s, n := range next {
-		next[s], b.cuts[s+1] = b.cuts[s], b.cuts[s]+n
-	}
+// arrange sorts a block's tokens by word, a byte at a time.
+func (c *Chain) arrange(b *block, keys, spare []uint64) {
+	var low, high [257]int
 	for slot := range b.documents {
-		for i, end := c.bounds(b.end - b.documents + slot); i < end; i++ {
+		for i, end := packed.Span(c.documents.Ends, b.first+slot); i < end; i++ {
 			if w := c.documents.Words[i]; int(w) < c.words {
-				at := next[i%steps]
-				c.tokens.Words[at], c.tokens.Docs[at], c.origin[at] = w, uint16(slot), uint32(i)
-				next[i%steps]++
+				keys = append(keys, uint64(w)<<32|uint64(slot)<<16|uint64(int(i)-b.start))
+				low[w%256+1]++
+				high[w/256+1]++
 			}
 		}
 	}
+	for i := range 256 {
+		low[i+1] += low[i]
+		high[i+1] += high[i]
+	}
+	for _, key := range keys {
+		spare[low[uint8(key>>32)]] = key
+		low[uint8(key>>32)]++
+	}
+	for _, key := range spare[:len(keys)] {
+		at := b.start + high[uint8(key>>40)]
+		c.tokens.Words[at], c.tokens.Docs[at], c.origin[at] = uint32(key>>32), uint16(key>>16), uint16(key)
+		high[uint8(key>>40)]++
+	}
+	b.end = b.start + len(keys)
 }
 
 // Load starts from the documents' present topics, with a topic for each entry of alpha. base holds
@@ -146,8 +152,8 @@ func (c *Chain) Load(base *sparse.Matrix[float32], alpha []float32) {
 	c.table = c.table[:c.words*c.stride]
 	clear(c.table)
 	for _, b := range c.blocks {
-		for i := b.cuts[0]; i < b.cuts[steps]; i++ {
-			k := c.documents.Topics[c.origin[i]]
+		for i := b.start; i < b.end; i++ {
+			k := c.documents.Topics[b.start+int(c.origin[i])]
 			if c.tokens.Topics[i] = k; k != None {
 				c.table[int(c.tokens.Words[i])*c.stride+int(k)]++
 				c.Totals[k]++
@@ -176,10 +182,10 @@ func (c *Chain) Count(w, k int) float32 { return max(0, c.table[w*c.stride+k]-c.
 
 // store writes the tokens' topics back to the documents.
 func (c *Chain) store(blocks []block) {
-	parallel.Ranges(len(blocks), 64, func(start, end int) {
+	parallel.Ranges(len(blocks), roundBlocks, func(start, end int) {
 		for _, b := range blocks[start:end] {
-			for i := b.cuts[0]; i < b.cuts[steps]; i++ {
-				c.documents.Topics[c.origin[i]] = c.tokens.Topics[i]
+			for i := b.start; i < b.end; i++ {
+				c.documents.Topics[b.start+int(c.origin[i])] = c.tokens.Topics[i]
 			}
 		}
 	})

@@ -13,7 +13,11 @@ import (
 
 // A sweep has a round for each roundBlocks blocks, within limits. Fewer rounds leave the counts
 // staler, and more spend their time waking the other cores.
-var minRounds, maxRounds, roundBlocks = 4, 16, 32
+var minRounds, maxRounds, roundBlocks = 4, 16, 8
+
+// Tokens are drawn in steps of at most maxStep, and of half as many as their block has documents,
+// so that few of one step share a document.
+const minStep, maxStep = 16, 512
 
 // worker is one goroutine's scratch space.
 type worker struct {
@@ -24,7 +28,7 @@ type worker struct {
 
 // Sweep redraws, n times over, the topic of every token from about the given document on.
 func (c *Chain) Sweep(n, from int) {
-	c.sweep(n, c.blocks[sort.Search(len(c.blocks), func(i int) bool { return c.blocks[i].end > from }):], func() {})
+	c.sweep(n, c.blocks[sort.Search(len(c.blocks), func(i int) bool { return c.blocks[i].first+c.blocks[i].documents > from }):], func() {})
 }
 
 // Mean sweeps n times and returns the mean counts by word, without those under floor. One state of
@@ -48,17 +52,15 @@ func (c *Chain) Mean(n int, floor float32) (mean sparse.Matrix[float32]) {
 }
 
 func (c *Chain) sweep(n int, blocks []block, after func()) {
-	prior, scale := kernel.Table[float32](blockDocuments*c.stride), kernel.Table[float32](c.stride)
-	for d := range blockDocuments {
-		copy(prior[d*c.stride:], c.Alpha)
-	}
+	prior, scale := make([]float32, c.stride), kernel.Table[float32](c.stride)
+	copy(prior, c.Alpha)
 	rounds := min(max(len(blocks)/roundBlocks, minRounds), maxRounds)
-	const room = blockTokens + MaxLength
+	room := c.blockTokens
 	if need := (len(blocks)/rounds + 1) * room; need > len(c.moves) {
 		c.moves = make([]move, need)
 	}
 	workers := parallel.NewTeam(func() worker {
-		return worker{kernel.Table[float32](len(prior)), make([]uint16, room), make([]uint16, room)}
+		return worker{kernel.Table[float32](min(c.blockDocuments, c.documents.Len()) * c.stride), make([]uint16, maxStep), make([]uint16, maxStep)}
 	})
 	for range n {
 		c.shuffleNoise()
@@ -83,15 +85,18 @@ func (c *Chain) sweep(n int, blocks []block, after func()) {
 // draw redraws a block's tokens, and lists in moves those that changed.
 func (c *Chain) draw(b *block, w worker, prior, scale []float32, moves []move, seed uint64) {
 	counts, stride := w.counts, c.stride
-	copy(counts, prior[:b.documents*stride])
-	all := c.tokens.From(b.cuts[0])
-	for i, k := range all.Topics[:b.cuts[steps]-b.cuts[0]] {
+	for d := range b.documents {
+		copy(counts[d*stride:], prior)
+	}
+	all := c.tokens.From(b.start)
+	for i, k := range all.Topics[:b.end-b.start] {
 		if k != None {
 			counts[int(all.Docs[i])*stride+int(k)]++
 		}
 	}
-	for s := range steps {
-		tokens, drawn := c.tokens.From(b.cuts[s]), w.drawn[:b.cuts[s+1]-b.cuts[s]]
+	step := min(max(b.documents/2, minStep), maxStep)
+	for start := b.start; start < b.end; start += step {
+		tokens, drawn := c.tokens.From(start), w.drawn[:min(step, b.end-start)]
 		seed = (seed ^ seed>>31) * 0xbf58476d1ce4e5b9
 		kernel.Draw(drawn, tokens, c.table, counts, scale, c.noise, seed)
 		// Whether a token moved is a coin toss, so the movers are listed without a branch.

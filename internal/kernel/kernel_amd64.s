@@ -75,7 +75,7 @@ TEXT ·drawAVX2(SB), NOSPLIT, $0-224
 	JMP          token_test
 
 token:
-	LEAQ    8(SI), DI
+	LEAQ    16(SI), DI
 	MOVQ    words_len+32(FP), R8
 	CMPQ    DI, R8
 	CMOVQGE SI, DI
@@ -159,7 +159,7 @@ token_test:
 	RET
 
 // func refineAVX2(next []float32, mix []float32, shares []float32, table []float32, words []uint32, counts []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·refineAVX2(SB), NOSPLIT, $0-144
 	MOVQ         mix_len+32(FP), AX
 	SHLQ         $0x02, AX
@@ -177,25 +177,35 @@ TEXT ·refineAVX2(SB), NOSPLIT, $0-144
 	JMP          word_test
 
 word:
-	MOVQ   words_base+96(FP), R8
-	MOVL   (R8)(DI*4), R8
-	IMULQ  AX, R8
-	MOVQ   table_base+72(FP), R9
-	ADDQ   R9, R8
-	VXORPS Y2, Y2, Y2
-	XORQ   R9, R9
-	JMP    weigh_test
+	MOVQ    words_base+96(FP), R8
+	MOVL    (R8)(DI*4), R8
+	IMULQ   AX, R8
+	MOVQ    table_base+72(FP), R9
+	ADDQ    R9, R8
+	VXORPS  Y2, Y2, Y2
+	LEAQ    3(DI), R9
+	MOVQ    words_len+104(FP), R10
+	CMPQ    R9, R10
+	CMOVQGE DI, R9
+	MOVQ    words_base+96(FP), R10
+	MOVL    (R10)(R9*4), R9
+	IMULQ   AX, R9
+	MOVQ    table_base+72(FP), R10
+	ADDQ    R10, R9
+	XORQ    R10, R10
+	JMP     weigh_test
 
 weigh:
-	VMOVUPS (DX)(R9*1), Y3
-	VSUBPS  (BX)(R9*1), Y3, Y3
-	VMULPS  (R8)(R9*1), Y3, Y3
-	VMOVUPS Y3, (BX)(R9*1)
-	VADDPS  Y3, Y2, Y2
-	ADDQ    $0x00000020, R9
+	PREFETCHT0 (R9)(R10*1)
+	VMOVUPS    (DX)(R10*1), Y3
+	VSUBPS     (BX)(R10*1), Y3, Y3
+	VMULPS     (R8)(R10*1), Y3, Y3
+	VMOVUPS    Y3, (BX)(R10*1)
+	VADDPS     Y3, Y2, Y2
+	ADDQ       $0x00000020, R10
 
 weigh_test:
-	CMPQ         R9, AX
+	CMPQ         R10, AX
 	JLT          weigh
 	VEXTRACTF128 $0x01, Y2, X3
 	VADDPS       X3, X2, X2
@@ -321,7 +331,7 @@ part_test:
 	RET
 
 // func scatterAVX2(table []int32, rows []uint32, weights []float32, from []float32, stride int, step int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·scatterAVX2(SB), NOSPLIT, $0-112
 	MOVQ from_base+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -339,18 +349,28 @@ row:
 	ADDQ         R8, DI
 	MOVQ         weights_base+48(FP), R8
 	VBROADCASTSS (R8)(SI*4), Y0
-	XORQ         R8, R8
+	LEAQ         2(SI), R8
+	MOVQ         rows_len+32(FP), R9
+	CMPQ         R8, R9
+	CMOVQGE      SI, R8
+	MOVQ         rows_base+24(FP), R9
+	MOVL         (R9)(R8*4), R8
+	IMULQ        CX, R8
+	MOVQ         table_base+0(FP), R9
+	ADDQ         R9, R8
+	XORQ         R9, R9
 	JMP          lanes_test
 
 lanes:
-	VMULPS    (AX)(R8*1), Y0, Y1
-	VCVTPS2DQ Y1, Y1
-	VPADDD    (DI)(R8*1), Y1, Y1
-	VMOVUPS   Y1, (DI)(R8*1)
-	ADDQ      $0x00000020, R8
+	PREFETCHT0 (R8)(R9*1)
+	VMULPS     (AX)(R9*1), Y0, Y1
+	VCVTPS2DQ  Y1, Y1
+	VPADDD     (DI)(R9*1), Y1, Y1
+	VMOVUPS    Y1, (DI)(R9*1)
+	ADDQ       $0x00000020, R9
 
 lanes_test:
-	CMPQ R8, CX
+	CMPQ R9, CX
 	JLT  lanes
 	LEAQ (AX)(DX*4), AX
 	ADDQ $0x00000001, SI
@@ -457,7 +477,7 @@ TEXT ·drawAVX512(SB), NOSPLIT, $0-224
 	JMP          token_test
 
 token:
-	LEAQ    8(SI), DI
+	LEAQ    16(SI), DI
 	MOVQ    words_len+32(FP), R8
 	CMPQ    DI, R8
 	CMOVQGE SI, DI
@@ -531,7 +551,7 @@ token_test:
 	RET
 
 // func refineAVX512(next []float32, mix []float32, shares []float32, table []float32, words []uint32, counts []float32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·refineAVX512(SB), NOSPLIT, $0-144
 	MOVQ         mix_len+32(FP), AX
 	SHLQ         $0x02, AX
@@ -549,25 +569,35 @@ TEXT ·refineAVX512(SB), NOSPLIT, $0-144
 	JMP          word_test
 
 word:
-	MOVQ   words_base+96(FP), R8
-	MOVL   (R8)(DI*4), R8
-	IMULQ  AX, R8
-	MOVQ   table_base+72(FP), R9
-	ADDQ   R9, R8
-	VXORPS Z2, Z2, Z2
-	XORQ   R9, R9
-	JMP    weigh_test
+	MOVQ    words_base+96(FP), R8
+	MOVL    (R8)(DI*4), R8
+	IMULQ   AX, R8
+	MOVQ    table_base+72(FP), R9
+	ADDQ    R9, R8
+	VXORPS  Z2, Z2, Z2
+	LEAQ    3(DI), R9
+	MOVQ    words_len+104(FP), R10
+	CMPQ    R9, R10
+	CMOVQGE DI, R9
+	MOVQ    words_base+96(FP), R10
+	MOVL    (R10)(R9*4), R9
+	IMULQ   AX, R9
+	MOVQ    table_base+72(FP), R10
+	ADDQ    R10, R9
+	XORQ    R10, R10
+	JMP     weigh_test
 
 weigh:
-	VMOVUPS (DX)(R9*1), Z3
-	VSUBPS  (BX)(R9*1), Z3, Z3
-	VMULPS  (R8)(R9*1), Z3, Z3
-	VMOVUPS Z3, (BX)(R9*1)
-	VADDPS  Z3, Z2, Z2
-	ADDQ    $0x00000040, R9
+	PREFETCHT0 (R9)(R10*1)
+	VMOVUPS    (DX)(R10*1), Z3
+	VSUBPS     (BX)(R10*1), Z3, Z3
+	VMULPS     (R8)(R10*1), Z3, Z3
+	VMOVUPS    Z3, (BX)(R10*1)
+	VADDPS     Z3, Z2, Z2
+	ADDQ       $0x00000040, R10
 
 weigh_test:
-	CMPQ          R9, AX
+	CMPQ          R10, AX
 	JLT           weigh
 	VEXTRACTF64X4 $0x01, Z2, Y3
 	VADDPS        Y3, Y2, Y2
@@ -667,7 +697,7 @@ part_test:
 	RET
 
 // func scatterAVX512(table []int32, rows []uint32, weights []float32, from []float32, stride int, step int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, CMOV, MMX+
 TEXT ·scatterAVX512(SB), NOSPLIT, $0-112
 	MOVQ from_base+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -685,18 +715,28 @@ row:
 	ADDQ         R8, DI
 	MOVQ         weights_base+48(FP), R8
 	VBROADCASTSS (R8)(SI*4), Z0
-	XORQ         R8, R8
+	LEAQ         2(SI), R8
+	MOVQ         rows_len+32(FP), R9
+	CMPQ         R8, R9
+	CMOVQGE      SI, R8
+	MOVQ         rows_base+24(FP), R9
+	MOVL         (R9)(R8*4), R8
+	IMULQ        CX, R8
+	MOVQ         table_base+0(FP), R9
+	ADDQ         R9, R8
+	XORQ         R9, R9
 	JMP          lanes_test
 
 lanes:
-	VMULPS    (AX)(R8*1), Z0, Z1
-	VCVTPS2DQ Z1, Z1
-	VPADDD    (DI)(R8*1), Z1, Z1
-	VMOVUPS   Z1, (DI)(R8*1)
-	ADDQ      $0x00000040, R8
+	PREFETCHT0 (R8)(R9*1)
+	VMULPS     (AX)(R9*1), Z0, Z1
+	VCVTPS2DQ  Z1, Z1
+	VPADDD     (DI)(R9*1), Z1, Z1
+	VMOVUPS    Z1, (DI)(R9*1)
+	ADDQ       $0x00000040, R9
 
 lanes_test:
-	CMPQ R8, CX
+	CMPQ R9, CX
 	JLT  lanes
 	LEAQ (AX)(DX*4), AX
 	ADDQ $0x00000001, SI

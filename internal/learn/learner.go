@@ -89,7 +89,7 @@ func (l *Learner) Estimate(_ *topic.Model, s *Survey, stories []story.Story, g G
 	e.noteCorners()
 	first := len(l.Topics) == 0
 	if e.words >= 2 && l.Seen.Documents >= minDocuments && (!first || s.Corners != nil) {
-		e.chain = chain.New(&l.Sample.Documents, e.priors(wordPrior, priorPower), e.random.Uint64())
+		e.chain = chain.New(&l.Sample.Documents, e.priors(wordPrior, priorPower), e.Params.most(), e.random.Uint64())
 		if m := e.refine(stories); m != nil {
 			e.evict()
 			return m, e.changes

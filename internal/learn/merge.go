@@ -180,6 +180,7 @@ func (e *estimate) mergers(n int) []int {
 	return fates
 }
 
+var proof = 1.0
 var partners = 4
 
 // unrelated is the cosine under which two topics have nothing to do with each other.
@@ -188,6 +189,9 @@ const unrelated = 0.2
 // needless reports whether two topics should be one, however few there are.
 func (e *estimate) needless(compared *chain.Pairs, a, b int, loss float64) bool {
 	if compared.Cosine(a, b) > 0.95 {
+		return true
+	}
+	if e.Topics[b].ID == 0 && e.Topics[0].ID != 0 && loss < proof*compared.DocumentGain(a, b) {
 		return true
 	}
 	if c := e.survey.Corners; c == nil || e.Params.Topics > 0 && c.Rank == 0 {

@@ -15,6 +15,7 @@ package learn
 import (
 	"time"
 
+	"steradian.example/steradian/internal/chain"
 	"steradian.example/steradian/internal/kernel"
 	"steradian.example/steradian/internal/sketch"
 	"steradian.example/steradian/schemas"
@@ -83,7 +84,7 @@ func (p Params) directions() sketch.Directions {
 func (p Params) headWords() int { return headScale * max(p.most(), 100) }
 
 // modelWords is the most words in a model: fewer with many topics, so a dense table stays under 64 MB.
-func (p Params) modelWords() int { return min(1<<16, 1<<24/kernel.Pad(p.most())) }
+func (p Params) modelWords() int { return min(chain.MaxWords, 1<<24/kernel.Pad(p.most())) }
 
 // luck is a number in (0, 1] that decides whether the document at that position is in the sample.
 func (p Params) luck(position uint64) float64 {

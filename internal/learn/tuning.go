@@ -6,7 +6,7 @@ var (
 	headScale                               = 200
 	minSpan, firstSpan, maxSpan             = 1 << 15, 2_000_000, 4_000_000
 	spanGrowth, surveyGrowth                = 0.5, 0.1
-	surplus, dimScale                       = 1.0, 1.0
+	surplus, dimScale                       = 1.0, 0.65
 	candidateScale, directionScale          = 10, 100
 	candidateCover                          = 0.6
 	maxDirections                           = 20000

@@ -18,8 +18,14 @@ const (
 	panel         = 32 * 4 // bytes
 )
 
-// lookAhead is how many tokens early a word's row is asked for.
-const lookAhead = 8
+// ahead loads element i+n of the named slice, or element i near its end: a row to ask for early.
+func ahead(name string, i Register, n int) GPVirtual {
+	j := GP64()
+	LEAQ(Mem{Base: i, Disp: n}, j)
+	CMPQ(j, length(name))
+	CMOVQGE(i, j)
+	return element32(name, j)
+}
 
 func (s isa) draw() {
 	s.function("draw", "func(out []uint16, words []uint32, docs, topics []uint16, wordTable, docTable, scale, noise, unit []float32, seed uint64)")
@@ -27,11 +33,7 @@ func (s isa) draw() {
 	high, width, first := s.splat(^uint32(maxTopics-1)), s.splat(uint32(s.bytes/4)), s.vec()
 	VMOVUPS(ascending, first)
 	loop("token", n, 1, func(i Register) {
-		ahead := GP64()
-		LEAQ(Mem{Base: i, Disp: lookAhead}, ahead)
-		CMPQ(ahead, length("words"))
-		CMOVQGE(i, ahead)
-		coming := row(element32("words", ahead), stride, "wordTable")
+		coming := row(ahead("words", i, 16), stride, "wordTable")
 		word := row(element32("words", i), stride, "wordTable")
 		doc := row(element16("docs", i), stride, "docTable")
 		own := element16("topics", i)
@@ -82,7 +84,9 @@ func (s isa) refine() {
 	one, floor := s.splat(math.Float32bits(1)), s.splat(math.Float32bits(tiny))
 	loop("word", length("words"), 1, func(j Register) {
 		word, sum := row(element32("words", j), stride, "table"), s.zero()
+		coming := row(ahead("words", j, 3), stride, "table")
 		loop("weigh", stride, s.bytes, func(k Register) {
+			PREFETCHT0(at(coming, k, 1))
 			v := s.vec()
 			VMOVUPS(at(mix, k, 1), v)
 			VSUBPS(at(share, k, 1), v, v)
@@ -155,7 +159,9 @@ func (s isa) scatter() {
 	loop("row", length("rows"), 1, func(j Register) {
 		to, weight := row(element32("rows", j), stride, "table"), s.vec()
 		VBROADCASTSS(at(base("weights"), j, 4), weight)
+		coming := row(ahead("rows", j, 2), stride, "table")
 		loop("lanes", stride, s.bytes, func(k Register) {
+			PREFETCHT0(at(coming, k, 1))
 			v := s.vec()
 			VMULPS(at(from, k, 1), weight, v)
 			VCVTPS2DQ(v, v)
