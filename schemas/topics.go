@@ -6,7 +6,8 @@ import "time"
 // between while documents arrive; those differ only in ID, Received, Time, Recent and Trend.
 type Update struct {
 	Schema int `json:"schema"`
-	// ID is the same for a repeat of this update, and sorts after the IDs of earlier ones.
+	// ID sorts after the IDs of earlier updates. A repeat, sent after the server has restarted, has
+	// the same ID and may differ in Recent and Trend.
 	ID string `json:"id"`
 	// Version numbers the model, from 1.
 	Version uint64 `json:"version"`

@@ -12,6 +12,7 @@ import (
 
 	"steradian.example/steradian/client"
 	"steradian.example/steradian/internal/source"
+	"steradian.example/steradian/internal/store"
 	"steradian.example/steradian/internal/terminal"
 	"steradian.example/steradian/schemas"
 	"steradian.example/steradian/services/ingest"
@@ -36,11 +37,18 @@ Examples:
 }
 
 func (c *publishCommand) Run(ctx context.Context) error {
-	s, err := c.open(ctx)
+	conn, err := c.connect()
 	if err != nil {
 		return err
 	}
-	defer s.Conn.Close()
+	defer conn.Close()
+	if err := store.Exists(ctx, conn, c.Pipeline); err != nil {
+		return err
+	}
+	pipeline, err := client.New(conn, c.Pipeline)
+	if err != nil {
+		return err
+	}
 	options := client.PublishOptions{Patience: time.Duration(c.Patience)}
 	for _, path := range c.Files {
 		// A file's batches must be the same each time, but a pipe's documents mustn't wait.
@@ -48,7 +56,7 @@ func (c *publishCommand) Run(ctx context.Context) error {
 			options.Linger = 100 * time.Millisecond
 		}
 	}
-	sender := sender{publisher: s.Client.NewPublisher(options), options: c.options(), languages: c.Language, chain: true}
+	sender := sender{publisher: pipeline.NewPublisher(options), options: c.options(), languages: c.Language, chain: true}
 	err = sender.send(ctx, c.Files)
 	if err == nil {
 		fmt.Fprintf(os.Stderr, "Published %s documents.\n", humanize.Comma(sender.sent))

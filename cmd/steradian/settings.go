@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/alecthomas/kong"
+
 	"steradian.example/steradian/internal/learn"
 	"steradian.example/steradian/internal/source"
 	"steradian.example/steradian/internal/store"
@@ -25,12 +27,21 @@ const (
 
 // modelFlags are fixed when a pipeline is made. One that is left out takes the pipeline's value.
 type modelFlags struct {
-	Topics    string   `group:"Model" short:"k" placeholder:"K|auto" help:"Number of topics (default: auto)."`
-	MaxTopics *int     `group:"Model" placeholder:"N" help:"Most topics that auto may choose (default: 100)."`
-	Seed      *uint64  `group:"Model" placeholder:"N" help:"Seed of the directions and the sample (default: 1)."`
-	Sample    *int     `group:"Model" placeholder:"N" help:"Tokens kept for refinement; with 0, topics come from the sums alone (default: ${sample})."`
-	HalfLife  string   `group:"Model" placeholder:"D|auto|off" help:"How fast old text fades (default: off for fit; otherwise auto, which is a day, slowed for thin streams)."`
-	Language  []string `group:"Model" placeholder:"TAG" help:"Leave out documents that say they are in another language than these."`
+	Topics    topicCount `group:"Model" short:"k" placeholder:"K|auto" help:"Number of topics (default: auto)."`
+	MaxTopics *int       `group:"Model" placeholder:"N" help:"Most topics that auto may choose (default: 100)."`
+	Seed      *uint64    `group:"Model" placeholder:"N" help:"Seed of the directions and the sample (default: 1)."`
+	Sample    *int       `group:"Model" placeholder:"N" help:"Tokens kept for refinement; with 0, topics come from the sums alone (default: ${sample})."`
+	HalfLife  string     `group:"Model" placeholder:"D|auto|off" help:"How fast old text fades (default: off for fit; otherwise auto, which is a day, slowed for thin streams)."`
+	Language  []string   `group:"Model" placeholder:"TAG" help:"Leave out documents that say they are in another language than these."`
+}
+
+// topicCount is a number or "auto". In a config file the number needs no quotes.
+type topicCount string
+
+func (c *topicCount) Decode(ctx *kong.DecodeContext) error {
+	token, err := ctx.Scan.PopValue("topics")
+	*c = topicCount(token.String())
+	return err
 }
 
 func defaultConfig() wire.Config {
@@ -48,7 +59,7 @@ func (f *modelFlags) apply(s *wire.Settings, fields source.Fields) (err error) {
 	if f.Topics == "auto" {
 		p.Topics = 0
 	} else if f.Topics != "" {
-		if p.Topics, err = strconv.Atoi(f.Topics); err != nil || p.Topics < 1 || p.Topics > mostTopics {
+		if p.Topics, err = strconv.Atoi(string(f.Topics)); err != nil || p.Topics < 1 || p.Topics > mostTopics {
 			return fmt.Errorf("--topics %s: give auto, or a number from 1 to %d", f.Topics, mostTopics)
 		}
 	}

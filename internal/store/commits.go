@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,8 +72,12 @@ func (s *Store) Commit(ctx context.Context, commit, before *wire.Commit) error {
 // Commits yields the newest commit, if there is one, and then each new one.
 func (s *Store) Commits(ctx context.Context) iter.Seq2[*wire.Commit, error] {
 	return func(yield func(*wire.Commit, error) bool) {
-		config := jetstream.OrderedConsumerConfig{DeliverPolicy: jetstream.DeliverLastPolicy}
-		for stored, err := range bus.Receive[wire.Commit](ctx, s.streams[commits], config) {
+		// A consumer that starts at the last message gets nothing if that one has been removed.
+		head, last, err := newest[wire.Commit](ctx, s.streams[commits], s.Subject("commits.*"))
+		if (head != nil || err != nil) && !yield(head, err) || err != nil {
+			return
+		}
+		for stored, err := range bus.Receive[wire.Commit](ctx, s.streams[commits], bus.From(last+1)) {
 			if (stored.Message != nil || err != nil) && !yield(stored.Message, err) {
 				return
 			}
@@ -128,6 +133,10 @@ func (s *Store) Recover(ctx context.Context, log *slog.Logger) (*wire.Commit, er
 			return nil, err
 		}
 		log.Warn("a checkpoint is damaged; rebuilding it from an earlier one", "version", version, "error", err)
+	}
+	// A checkpoint also goes missing when later ones replace it, as they may while this process is paused.
+	if now, err := s.Head(ctx); err != nil || base.Version < head.Version && now.Version != head.Version {
+		return nil, cmp.Or(err, errors.New("a version was made during recovery"))
 	}
 	info, err := Info(ctx, s.Log)
 	if err != nil {

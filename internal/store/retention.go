@@ -49,18 +49,30 @@ func (r room) keep(all []wire.Checkpoint) []wire.Checkpoint {
 	}
 	// The oldest goes when the next reaches back far enough, or when the log is filling up.
 	for len(kept) > 1 {
-		old := len(kept) > recentCheckpoints && newest.Time.Sub(kept[1].Time) >= r.retain
+		old := len(kept) > recentCheckpoints && newest.Time.Sub(kept[1].Time) >= r.retain ||
+			len(kept) > 2 && r.tooMany(kept) && newest.Time.Sub(kept[0].Time) >= 2*r.retain
 		if full := r.logLimit > 0 && r.logBytes > r.logLimit/4*3; !old && !full {
 			break
 		}
 		r.logBytes -= int64(kept[1].Position.Bytes - kept[0].Position.Bytes)
 		kept = kept[1:]
 	}
-	// Half of the state's share is for checkpoints, and half for models.
-	for r.stateLimit > 0 && len(kept) > 2 && int64(len(kept)*newest.Size) > r.stateLimit/2 {
-		kept = slices.Delete(kept, 1, 2)
+	// Those that don't fit go from where they stand closest together.
+	for len(kept) > 2 && r.tooMany(kept) {
+		closest := 1
+		for i := 2; i < len(kept)-1; i++ {
+			if kept[i+1].Time.Sub(kept[i-1].Time) < kept[closest+1].Time.Sub(kept[closest-1].Time) {
+				closest = i
+			}
+		}
+		kept = slices.Delete(kept, closest, closest+1)
 	}
 	return kept
+}
+
+// tooMany reports whether checkpoints outgrow their half of the state's share. Models have the other.
+func (r room) tooMany(kept []wire.Checkpoint) bool {
+	return r.stateLimit > 0 && int64(len(kept)*kept[len(kept)-1].Size) > r.stateLimit/2
 }
 
 // Sweep removes what the newest commit no longer needs. It may be interrupted and repeated.

@@ -111,6 +111,15 @@ func Open(ctx context.Context, conn *nats.Conn, p schemas.Pipeline) (*Store, err
 	return s, nil
 }
 
+// Exists checks that a pipeline takes documents. Unlike Open, it needs only a publisher's rights.
+func Exists(ctx context.Context, conn *nats.Conn, p schemas.Pipeline) error {
+	js, err := connect(conn, p)
+	if err == nil {
+		_, err = js.Stream(ctx, p.Stream(schemas.ChannelDocs))
+	}
+	return explain(p, err)
+}
+
 // Create opens a pipeline after making it, or making again what a server's restart has lost.
 // choose is given the stored configuration, or nil, and returns the one to use.
 func Create(ctx context.Context, conn *nats.Conn, p schemas.Pipeline, choose func(*wire.Config) (wire.Config, error)) (*Store, error) {

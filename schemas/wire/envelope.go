@@ -65,7 +65,7 @@ func Digest(data []byte) uint64 { return binary.BigEndian.Uint64(data[3:]) }
 // Verify checks the seal. The msgpack decoder trusts lengths and depths, so it is given nothing
 // that fails here.
 func Verify(data []byte) error {
-	if len(data) < MinSize || data[0] != envelope[0] || Digest(data) != xxh3.Hash(data[len(envelope):]) {
+	if len(data) < MinSize || data[0] != envelope[0] || data[2] != envelope[2] || Digest(data) != xxh3.Hash(data[len(envelope):]) {
 		return ErrDamaged
 	}
 	if data[1] != Format {

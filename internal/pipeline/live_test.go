@@ -1,0 +1,242 @@
+package pipeline_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nats-io/nats.go"
+
+	"steradian.example/steradian/client"
+	"steradian.example/steradian/internal/demo"
+	"steradian.example/steradian/internal/learn"
+	"steradian.example/steradian/schemas"
+	"steradian.example/steradian/schemas/wire"
+)
+
+// about returns the topic with the most of the words among its own, and how many that is.
+func about(topics []schemas.Topic, words []string) (best schemas.Topic, most int) {
+	for _, topic := range topics {
+		n := 0
+		for _, word := range topic.Words {
+			if slices.ContainsFunc(strings.Fields(word.Word), func(w string) bool { return slices.Contains(words, w) }) {
+				n++
+			}
+		}
+		if n > most {
+			best, most = topic, n
+		}
+	}
+	return best, most
+}
+
+func TestStockClientsPublishPostsAndSeeTheirSubjects(t *testing.T) {
+	r := newRig(t)
+	updates, err := r.Conn.SubscribeSync(r.Pipeline.JSONSubject(schemas.ChannelTopics))
+	r.check(err)
+	for range 2 {
+		for _, doc := range r.take(1500) {
+			r.check(r.Conn.Publish(r.Pipeline.Subject(schemas.ChannelDocs), []byte(doc.Text)))
+		}
+		r.send("the last of a round, and so the first to be acknowledged")
+		r.settle()
+	}
+	var update schemas.Update
+	seen := 0
+	for ; update.Received < 3002 || update.Version < r.status().Version; seen++ {
+		msg, err := updates.NextMsgWithContext(t.Context())
+		r.check(err)
+		before := update.ID
+		if r.check(json.Unmarshal(msg.Data, &update)); update.ID <= before {
+			t.Fatalf("update %s came after %s", update.ID, before)
+		}
+	}
+	found := map[int]bool{}
+	for _, subject := range demo.Subjects() {
+		if topic, words := about(update.Topics, subject.Words); words >= 2 {
+			found[topic.ID] = true
+		}
+	}
+	if seen < 2 || len(found) < 11 {
+		t.Errorf("%d updates, with topics for %d of 12 subjects", seen, len(found))
+	}
+	if tags := r.tagged(3002); len(tags["3000"].Topics) == 0 {
+		t.Error("a document after the first model has no topics")
+	}
+}
+
+func TestEveryDocumentHasOneFate(t *testing.T) {
+	r := newRig(t, func(c *wire.Config) { c.Settings.Languages = []string{"en"} })
+	for _, message := range []string{
+		`{"id": "a", "text": "river floods the valley road"}`,            // counted
+		`{"id": "a", "text": "river floods the valley road"}`,            // a resend
+		`RT @user1: River floods the valley road! https://example.org/1`, // a copy
+		`{"id": "a", "text": "another file reuses this identifier"}`,     // counted
+		`[{"text": "batch with good text"}, {"text": "\u0000", "id": {}`, // broken
+		``, `word`, `the and of`, `{"text": "crecida del río", "language": "es"}`, // empty
+		"\xff\xfe\xfd", strings.Repeat("long ", schemas.MaxText/5+1), // rejected
+		`{"text": "from the far future", "time": "9999-12-31T23:59:59Z"}`,
+	} {
+		r.send(message)
+	}
+	commit := r.settle()
+	status := r.status()
+	if want := (schemas.Ledger{Counted: 4, Duplicates: 2, Empty: 4, Rejected: 3}); status.Ledger != want || status.Received != want.Read() {
+		t.Errorf("ledger is %+v of %d, want %+v", status.Ledger, status.Received, want)
+	}
+	if !strings.HasPrefix(commit.Note, "not enough data yet") || commit.Topics != 0 {
+		t.Errorf("%d topics, and the note %q", commit.Topics, commit.Note)
+	}
+	var rejected []schemas.Rejection
+	for message, err := range r.Client.WatchRejections(t.Context(), client.Start) {
+		r.check(err)
+		if rejected = append(rejected, message.Value.Rejected...); len(rejected) >= 3 {
+			break
+		}
+	}
+	slices.SortFunc(rejected, func(a, b schemas.Rejection) int { return int(a.Sequence) - int(b.Sequence) })
+	for i, sequence := range []uint64{5, 10, 11} {
+		if rejected[i].Sequence != sequence || rejected[i].Reason == "" {
+			t.Errorf("rejection %d is %+v, want message %d with a reason", i, rejected[i], sequence)
+		}
+	}
+}
+
+func TestStatusCountsUnreadBatchesAndNamesWhatIsMissing(t *testing.T) {
+	r := newRig(t)
+	r.stop()
+	r.publish(r.take(450)...)
+	r.send("one more post")
+	status := r.status()
+	if status.Pending != 451 || status.Received != 451 || status.Stages[2] != (schemas.Stage{Name: "fusion", State: "missing"}) {
+		t.Errorf("status is %+v", status)
+	}
+	r.start()
+	r.settle()
+	if status = r.status(); status.Pending != 0 || status.Read() != 451 || status.Covered != 451 {
+		t.Errorf("status is %+v", status)
+	}
+}
+
+func TestAStoryRaisesOneEventAndTagsLaterPosts(t *testing.T) {
+	r := newRig(t)
+	r.publish(r.take(demo.FirstStory)...)
+	r.settle()
+	r.publish(r.take(1000)...)
+	r.settle()
+	var late []string
+	for range 1000 {
+		doc := r.posts.Next()
+		if r.publish(doc); r.posts.Subject() == demo.Stories()[0].Name {
+			late = append(late, doc.ID)
+		}
+	}
+	r.settle()
+	var stories []schemas.Event
+	living := map[int]bool{}
+	for message, err := range r.Client.Events(t.Context(), client.Start) {
+		r.check(err)
+		switch e := message.Value; e.Kind {
+		case schemas.Emerging:
+			stories = append(stories, *e)
+		case schemas.Born:
+			living[e.Topic] = true
+		case schemas.Retired:
+			delete(living, e.Topic)
+		case schemas.Merged:
+			delete(living, max(e.Parents[0], e.Parents[1]))
+		}
+	}
+	topics := r.topics()
+	if len(living) != len(topics) || slices.ContainsFunc(topics, func(t schemas.Topic) bool { return !living[t.ID] }) {
+		t.Errorf("the events leave topics %v, but there are %d", living, len(topics))
+	}
+	if len(stories) != 1 || len(stories[0].Examples) < 3 {
+		t.Fatalf("stories are %+v, want one with examples", stories)
+	}
+	tags, right := r.tagged(demo.FirstStory+2000), 0
+	for _, id := range late {
+		if shares := tags[id].Topics; len(shares) > 0 && shares[0].ID == stories[0].Topic {
+			right++
+		}
+	}
+	if len(late) == 0 || right*10 < len(late)*8 {
+		t.Errorf("%d of the story's %d later posts have its topic", right, len(late))
+	}
+}
+
+func TestGuidanceChangesWhileTopicsKeepTheirIDs(t *testing.T) {
+	r := newRig(t)
+	r.publish(r.take(3000)...)
+	r.settle()
+	subjects, before := demo.Subjects(), r.topics()
+	stopped := subjects[0].Words[0]
+	r.tune(func(t *wire.Tuning) {
+		t.Shards = 5
+		t.Guidance = learn.Guidance{StopWords: []string{stopped}, Pins: []learn.Pin{{Name: "mine", Words: subjects[1].Words[:3]}}}
+	})
+	r.settle()
+	after := r.topics()
+	if _, n := about(after, []string{stopped}); n > 0 {
+		t.Errorf("%q is still a top word", stopped)
+	}
+	if pinned, _ := about(after, subjects[1].Words); pinned.Pin != "mine" {
+		t.Errorf("the pinned subject's topic is %+v", pinned)
+	}
+	for _, subject := range subjects {
+		was, _ := about(before, subject.Words)
+		if now, _ := about(after, subject.Words); now.ID != was.ID {
+			t.Errorf("%s was topic %d and is now %d", subject.Name, was.ID, now.ID)
+		}
+	}
+	r.publish(r.take(500)...)
+	r.settle()
+	r.replays()
+}
+
+func TestInferDependsOnTheTextAndVersionAlone(t *testing.T) {
+	r := newRig(t)
+	r.publish(r.take(2000)...)
+	version := r.settle().Version
+	docs := r.take(20)
+	var together *schemas.Tags
+	for together == nil || together.Version < version {
+		together, _ = r.Client.Infer(t.Context(), docs...)
+	}
+	subject := r.Pipeline.Subject(schemas.ChannelInfer)
+	for i, doc := range docs {
+		reply, err := r.Conn.RequestWithContext(t.Context(), subject, []byte(doc.Text))
+		r.check(err)
+		var alone schemas.Tags
+		r.check(json.Unmarshal(reply.Data, &alone))
+		if got, want := alone.Tags[0].Topics, together.Tags[i].Topics; len(got) == 0 || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q alone is %v, and in a batch %v", doc.Text, got, want)
+		}
+	}
+	reply, err := r.Conn.RequestWithContext(t.Context(), subject, []byte("\xff\xfe\xfd"))
+	if r.check(err); reply.Header.Get(schemas.HeaderError) == "" {
+		t.Errorf("an unreadable request got %q", reply.Data)
+	}
+	if status := r.status(); status.Received != 2000 {
+		t.Errorf("infer changed the count to %d", status.Received)
+	}
+}
+
+func TestJunkOnTheServicesSubjectsStopsNothing(t *testing.T) {
+	r := newRig(t)
+	r.publish(r.take(500)...)
+	version := r.settle().Version
+	for _, subject := range []string{
+		"settings", "cuts", "nudge", "lease.fusion", "jobs.ingest", "jobs.shard", "jobs.regress", "state.junk", fmt.Sprint("commits.", version+1),
+	} {
+		r.check(r.Conn.PublishMsg(&nats.Msg{Subject: r.Subject("%s", subject), Data: []byte("\x93\x01\xdd\xff\xff\xff\xff junk that claims to be long")}))
+	}
+	r.publish(r.take(500)...)
+	if read := r.settle().Position.Ledger.Read(); read != 1000 {
+		t.Errorf("read %d documents, want 1000", read)
+	}
+	r.replays()
+}

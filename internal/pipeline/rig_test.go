@@ -1,0 +1,143 @@
+package pipeline_test
+
+import (
+	"context"
+	"log/slog"
+	"testing"
+
+	"steradian.example/steradian/client"
+	"steradian.example/steradian/internal/broker/brokertest"
+	"steradian.example/steradian/internal/demo"
+	"steradian.example/steradian/internal/pipeline"
+	"steradian.example/steradian/internal/pipeline/pipelinetest"
+	"steradian.example/steradian/internal/store"
+	"steradian.example/steradian/schemas"
+	"steradian.example/steradian/schemas/wire"
+)
+
+// rig is a live pipeline under test.
+type rig struct {
+	*store.Store
+	t     *testing.T
+	posts *demo.Stream
+	stop  func()
+}
+
+func newRig(t *testing.T, changes ...func(*wire.Config)) *rig {
+	t.Parallel()
+	config := pipelinetest.Config()
+	for _, change := range changes {
+		change(&config)
+	}
+	r := &rig{Store: pipelinetest.Create(t, brokertest.Connect(t), schemas.DefaultPipeline, config), t: t, posts: demo.New(1)}
+	r.start()
+	return r
+}
+
+func (r *rig) start() { r.stop = pipelinetest.Serve(r.t, r.Store, pipeline.Stages...) }
+
+func (r *rig) check(err error) {
+	r.t.Helper()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+func (r *rig) take(n int) []schemas.Document {
+	docs := make([]schemas.Document, n)
+	for i := range docs {
+		docs[i] = r.posts.Next()
+	}
+	return docs
+}
+
+func (r *rig) publish(docs ...schemas.Document) {
+	r.t.Helper()
+	publisher := r.Client.NewPublisher(client.PublishOptions{BatchSize: 200})
+	for _, doc := range docs {
+		r.check(publisher.Add(r.t.Context(), &doc))
+	}
+	r.check(publisher.Flush(r.t.Context()))
+}
+
+// send publishes one message as a stock client would.
+func (r *rig) send(message string) {
+	r.t.Helper()
+	_, err := r.JS.Publish(r.t.Context(), r.Pipeline.Subject(schemas.ChannelDocs), []byte(message))
+	r.check(err)
+}
+
+func (r *rig) settle() *wire.Commit {
+	r.t.Helper()
+	commit, err := r.Settle(r.t.Context())
+	r.check(err)
+	return commit
+}
+
+func (r *rig) status() schemas.Status {
+	r.t.Helper()
+	status, err := r.Status(r.t.Context())
+	r.check(err)
+	return status
+}
+
+func (r *rig) topics() []schemas.Topic {
+	r.t.Helper()
+	update, err := r.Client.Topics(r.t.Context())
+	r.check(err)
+	return update.Topics
+}
+
+func (r *rig) tune(change func(*wire.Tuning)) {
+	r.t.Helper()
+	r.check(r.Configure(r.t.Context(), func(stored *wire.Config) (wire.Config, error) {
+		config := *stored
+		change(&config.Tuning)
+		return config, nil
+	}))
+}
+
+// replay returns the versions that a replay finds the same, and those that it finds different.
+func (r *rig) replay() (same, different []uint64) {
+	r.t.Helper()
+	r.check(pipeline.Replay(r.t.Context(), r.Store, slog.New(slog.DiscardHandler), func(c pipeline.Check) error {
+		if c.Same() {
+			same = append(same, c.Original.Version)
+		} else {
+			different = append(different, c.Original.Version)
+		}
+		return nil
+	}))
+	return same, different
+}
+
+func (r *rig) replays() {
+	r.t.Helper()
+	if same, different := r.replay(); len(same) == 0 || len(different) > 0 {
+		r.t.Errorf("replay found versions %v the same and %v different", same, different)
+	}
+}
+
+// follow copies inputs into the log until stop is called.
+func (r *rig) follow(in pipeline.Inputs) (stop func() error) {
+	ctx, cancel := context.WithCancel(r.t.Context())
+	done := make(chan error, 1)
+	go func() { done <- pipeline.NewProcess(r.Conn, r.Pipeline, slog.New(slog.DiscardHandler)).Follow(ctx, in) }()
+	return func() error { cancel(); return <-done }
+}
+
+// tagged waits until n documents have tags, and returns them by id.
+func (r *rig) tagged(n int) map[string]schemas.Tag {
+	r.t.Helper()
+	tags := map[string]schemas.Tag{}
+	for message, err := range r.Client.WatchTags(r.t.Context(), client.Start) {
+		r.check(err)
+		for _, tag := range message.Value.Tags {
+			tags[tag.ID] = tag
+		}
+		if len(tags) >= n {
+			break
+		}
+	}
+	return tags
+}
