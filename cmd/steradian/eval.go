@@ -22,9 +22,10 @@ import (
 const scoredWords = 10
 
 type evalCommand struct {
-	Model string   `arg:"" help:"A model folder."`
-	Files []string `arg:"" name:"file" help:"Held-out documents: files, folders or -."`
-	JSON  bool     `help:"Print the scores as one JSON object."`
+	Model     string   `arg:"" help:"A model folder."`
+	Files     []string `arg:"" name:"file" help:"Held-out documents: files, folders or -."`
+	Reference []string `sep:"none" placeholder:"FILE" help:"Count NPMI in these documents instead, such as the training text."`
+	JSON      bool     `help:"Print the scores as one JSON object."`
 	inputFlags
 }
 
@@ -34,7 +35,7 @@ func (*evalCommand) Help() string {
 Examples:
 
   steradian fit train.jsonl --topics 50 --out model
-  steradian eval model test.jsonl
+  steradian eval model test.jsonl --reference train.jsonl
   steradian eval model test.txt --format tokens --json`
 }
 
@@ -57,11 +58,7 @@ type topicEvaluation struct {
 }
 
 func (c *evalCommand) Run(ctx context.Context) error {
-	m, err := readModel(c.Model)
-	if err != nil {
-		return err
-	}
-	e, err := evaluate(m, func(yield func(*schemas.Document) error) error { return c.readAll(ctx, c.Files, yield) })
+	e, err := c.evaluate(ctx)
 	if err != nil {
 		return err
 	}
@@ -72,7 +69,11 @@ func (c *evalCommand) Run(ctx context.Context) error {
 }
 
 // evaluate scores the documents as they are read, and keeps none.
-func evaluate(m folder.Model, read func(yield func(*schemas.Document) error) error) (e evaluation, err error) {
+func (c *evalCommand) evaluate(ctx context.Context) (e evaluation, err error) {
+	m, err := readModel(c.Model)
+	if err != nil {
+		return e, err
+	}
 	rows := make([][]float32, len(m.Model.Topics))
 	for k := range rows {
 		rows[k] = make([]float32, len(m.Model.Hashes))
@@ -81,27 +82,18 @@ func evaluate(m folder.Model, read func(yield func(*schemas.Document) error) err
 		}
 	}
 	tops := score.Tops(rows, scoredWords)
-	completion, coherence, split := score.NewCompletion(rows), score.NewCoherence(tops), splitterOf(m)
-	var known []int
+	completion, coherence := score.NewCompletion(rows), score.NewCoherence(tops)
 	var allKnown int
-	err = read(func(doc *schemas.Document) error {
-		set := split(*doc)
-		known = known[:0]
-		words, counts := set.Bag(0)
-		for i, word := range words {
-			if w, ok := m.Model.Find(set.Hashes[word]); ok {
-				for range counts[i] {
-					known = append(known, w)
-				}
-			}
-		}
-		if len(words) > 0 {
-			completion.Add(known)
+	err = c.readKnown(ctx, m, c.Files, func(known []int, tokens int) {
+		completion.Add(known)
+		if len(c.Reference) == 0 {
 			coherence.Add(known)
-			e.Documents, e.Tokens, allKnown = e.Documents+1, e.Tokens+set.Tokens(0), allKnown+len(known)
 		}
-		return nil
+		e.Documents, e.Tokens, allKnown = e.Documents+1, e.Tokens+tokens, allKnown+len(known)
 	})
+	if err == nil {
+		err = c.readKnown(ctx, m, c.Reference, func(known []int, _ int) { coherence.Add(known) })
+	}
 	if err != nil {
 		return e, err
 	}
@@ -116,6 +108,28 @@ func evaluate(m folder.Model, read func(yield func(*schemas.Document) error) err
 		e.Topics = append(e.Topics, topicEvaluation{t.ID, t.Label, npmi[k]})
 	}
 	return e, nil
+}
+
+// readKnown yields, for each document that has words, the tokens that the model knows and the
+// number of all its tokens.
+func (c *evalCommand) readKnown(ctx context.Context, m folder.Model, paths []string, yield func(known []int, tokens int)) error {
+	split := splitterOf(m)
+	var known []int
+	return c.readAll(ctx, paths, func(doc *schemas.Document) error {
+		set := split(*doc)
+		known = known[:0]
+		for i, word := range set.Words {
+			if w, ok := m.Model.Find(set.Hashes[word]); ok {
+				for range set.Counts[i] {
+					known = append(known, w)
+				}
+			}
+		}
+		if len(set.Words) > 0 {
+			yield(known, set.Tokens(0))
+		}
+		return nil
+	})
 }
 
 func (e evaluation) print(out io.Writer) error {

@@ -9,17 +9,17 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/mattn/go-runewidth"
 	"github.com/nats-io/nats.go"
 	"golang.org/x/term"
 
 	"steradian.example/steradian/client"
+	"steradian.example/steradian/internal/bag"
 	"steradian.example/steradian/internal/folder"
+	"steradian.example/steradian/internal/tags"
 	"steradian.example/steradian/internal/terminal"
 	"steradian.example/steradian/schemas"
 )
@@ -58,7 +58,7 @@ func (c *inferCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return c.infer(ctx, folderTagger(m), m.Update.Topics)
+		return c.infer(ctx, os.Stdout, folderTagger(m), m.Update.Topics)
 	}
 	conn, err := c.connect()
 	if err != nil {
@@ -77,29 +77,25 @@ func (c *inferCommand) Run(ctx context.Context) error {
 		}
 		topics = update.Topics
 	}
-	return c.infer(ctx, pipeline.Infer, topics)
+	return c.infer(ctx, os.Stdout, pipeline.Infer, topics)
 }
 
 func (c *inferCommand) readable() bool { return !c.JSON && term.IsTerminal(int(os.Stdout.Fd())) }
 
+// folderTagger gives the reply that a pipeline with this model would.
 func folderTagger(m folder.Model) tagger {
 	split := splitterOf(m)
 	return func(_ context.Context, docs ...schemas.Document) (*schemas.Tags, error) {
-		set := split(docs...)
-		mixtures, tags := m.Model.Tag(&set), make([]schemas.Tag, len(docs))
-		for d, doc := range docs {
-			tags[d] = schemas.Tag{ID: doc.ID, Topics: []schemas.Share{}}
-			rows, weights := mixtures.Of(d)
-			for i, k := range rows {
-				tags[d].Topics = append(tags[d].Topics, schemas.Share{ID: m.Model.Topics[k].ID, Weight: weights[i]})
-			}
+		e := bag.Epoch{Set: split(docs...)}
+		for _, doc := range docs {
+			e.IDs.Append(doc.ID)
 		}
-		return &schemas.Tags{Tags: tags}, nil
+		return schemas.Unmarshal[schemas.Tags](tags.Of(&e, m.Model).AppendMsgpack(nil, "", m.Update.Version, 0, len(docs)))
 	}
 }
 
 // infer tags whatever has been read so far, so a file goes in batches and a typed line at once.
-func (c *inferCommand) infer(ctx context.Context, tag tagger, topics []schemas.Topic) error {
+func (c *inferCommand) infer(ctx context.Context, w io.Writer, tag tagger, topics []schemas.Topic) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	queue := make(chan schemas.Document, inferBatch)
@@ -108,11 +104,18 @@ func (c *inferCommand) infer(ctx context.Context, tag tagger, topics []schemas.T
 		defer close(queue)
 		readErr = c.enqueue(ctx, queue)
 	}()
-	out := bufio.NewWriter(os.Stdout)
+	out := bufio.NewWriter(w)
 	lines := json.NewEncoder(out)
 	show := func(t schemas.Tag) error { return lines.Encode(t) }
 	if c.readable() {
-		show = func(t schemas.Tag) error { return printTag(out, t, topics) }
+		labels := map[int]string{}
+		for _, t := range topics {
+			labels[t.ID] = t.Label
+		}
+		show = func(t schemas.Tag) error {
+			_, err := fmt.Fprintln(out, terminal.Tag(&t, labels))
+			return err
+		}
 	}
 	for {
 		select {
@@ -147,7 +150,7 @@ func (c *inferCommand) enqueue(ctx context.Context, queue chan<- schemas.Documen
 		}
 	}
 	for _, text := range c.Texts {
-		if err := send(&schemas.Document{Text: text, Tokens: c.options().Format == "tokens"}); err != nil {
+		if err := send(&schemas.Document{Text: text, Tokens: c.Format == "tokens"}); err != nil {
 			return err
 		}
 	}
@@ -161,7 +164,7 @@ func (c *inferCommand) enqueue(ctx context.Context, queue chan<- schemas.Documen
 func tagAll(ctx context.Context, tag tagger, docs []schemas.Document, show func(schemas.Tag) error) error {
 	request, cancel := context.WithTimeout(ctx, inferTimeout)
 	defer cancel()
-	tags, err := tag(request, docs...)
+	reply, err := tag(request, docs...)
 	switch half := len(docs) / 2; {
 	case errors.Is(err, nats.ErrMaxPayload) && half == 0:
 		fmt.Fprintf(os.Stderr, "document %q is too large for a NATS message: tag it with --model\n", docs[0].ID)
@@ -174,30 +177,10 @@ func tagAll(ctx context.Context, tag tagger, docs []schemas.Document, show func(
 	case err != nil:
 		return err
 	}
-	for _, t := range tags.Tags {
+	for _, t := range reply.Tags {
 		if err := show(t); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// printTag writes a line for each of a document's topics, with its label.
-func printTag(w io.Writer, t schemas.Tag, topics []schemas.Topic) error {
-	id := terminal.Clean(t.ID)
-	if len(t.Topics) == 0 {
-		_, err := fmt.Fprintf(w, "%s  no word that the model knows\n", id)
-		return err
-	}
-	for _, share := range t.Topics {
-		label := ""
-		if k := slices.IndexFunc(topics, func(t schemas.Topic) bool { return t.ID == share.ID }); k >= 0 {
-			label = terminal.Clean(topics[k].Label)
-		}
-		if _, err := fmt.Fprintf(w, "%s  %3.0f%%  topic %-3d  %s\n", id, 100*share.Weight, share.ID, label); err != nil {
-			return err
-		}
-		id = strings.Repeat(" ", runewidth.StringWidth(id))
 	}
 	return nil
 }

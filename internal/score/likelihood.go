@@ -6,8 +6,9 @@ import (
 )
 
 const (
-	// prior is the pseudo-count of each topic in a document.
-	prior = 0.1
+	// prior is the pseudo-count of all topics together in a document. Were it so much a topic, a
+	// model would lose for each topic it had, and a post's few words would be drowned.
+	prior = 1.0
 	// sweeps is how many steps of EM fit a document's mixture.
 	sweeps = 50
 	// uniform is the share of every topic that is spread evenly over the vocabulary. Without it one
@@ -68,7 +69,7 @@ func (c *Completion) PerWord() (likelihood float64, tokens int) {
 	return c.sum / float64(max(c.scored, 1)), c.scored
 }
 
-// fit repeats θ_k ∝ prior + Σ_w θ_k p(w|k) / p(w|θ), from the even mixture.
+// fit repeats θ_k ∝ prior/K + Σ_w θ_k p(w|k) / p(w|θ), from the even mixture.
 func (c *Completion) fit(tokens []int) {
 	n := float64(len(c.mix))
 	for k := range c.mix {
@@ -83,7 +84,7 @@ func (c *Completion) fit(tokens []int) {
 			}
 		}
 		for k, count := range c.counts {
-			c.mix[k] = (prior + c.mix[k]*count) / (prior*n + float64(len(tokens)))
+			c.mix[k] = (prior/n + c.mix[k]*count) / (prior + float64(len(tokens)))
 		}
 	}
 }

@@ -31,10 +31,10 @@ func TestDiversity(t *testing.T) {
 func TestHeldOut(t *testing.T) {
 	documents := [][]int{{0, 1, 0, 1}, {2, 3, 3, 2}, {1}}
 	near(t, "uniform", HeldOut([][]float32{{.25, .25, .25, .25}}, documents), math.Log(0.25))
-	// Two tokens are seen, so their topic has the share (2 + prior) / (2 + 2 prior).
-	near(t, "true topics", HeldOut([][]float32{{.5, .5, 0, 0}, {0, 0, .5, .5}}, documents), math.Log(0.5*2.1/2.2))
+	// Two tokens are seen, so their topic has the share (2 + prior/2) / (2 + prior).
+	near(t, "true topics", HeldOut([][]float32{{.5, .5, 0, 0}, {0, 0, .5, .5}}, documents), math.Log(0.5*2.5/3))
 	// A topic for each word would be perfect if the fitted tokens were the scored ones.
-	near(t, "memorising", HeldOut([][]float32{{1, 0}, {0, 1}}, [][]int{{0, 1}}), math.Log(0.1/1.2))
+	near(t, "memorising", HeldOut([][]float32{{1, 0}, {0, 1}}, [][]int{{0, 1}}), math.Log(0.5/2))
 	if got := HeldOut([][]float32{{1, 0}}, [][]int{{1, 1}}); math.IsInf(got, 0) || got > -9 {
 		t.Errorf("an impossible word scores %v, want a low finite score", got)
 	}
