@@ -44,7 +44,7 @@ func (f *follower) listen(ctx context.Context) (stored int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -68,7 +68,7 @@ func roleOf(name string) (r role, rank uint8) {
 		return roleURL, 1
 	case "author":
 		return roleAuthor, 2
-	case "username", "screenname", "user", "handle":
+	case "username", "screenname", "user", "handle", "authorid":
 		return roleAuthor, 1
 	case "language", "lang":
 		return roleLanguage, 1
