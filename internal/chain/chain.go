@@ -89,14 +89,10 @@ type Chain struct {
 	priorMass float64
 }
 
-// New returns a chain over the first len(priors) words, each with that Dirichlet weight in every
-// topic, laid out for about that many topics. Tokens of later words are left as they are. Call
+// New returns a chain over the first so many words, laid out for about that many topics. Tokens of later words are left as they are. Call
 // [Chain.Load] next.
-func New(documents *Documents, priors []float32, topics int, seed uint64) *Chain {
-	c := &Chain{documents: documents, words: len(priors), priors: priors, random: rand.New(rand.NewPCG(seed, 0))}
-	for _, p := range priors {
-		c.priorMass += float64(p)
-	}
+func New(documents *Documents, words, topics int, seed uint64) *Chain {
+	c := &Chain{documents: documents, words: words, random: rand.New(rand.NewPCG(seed, 0))}
 	n := len(documents.Words)
 	c.blockDocuments = blockBytes / 4 / kernel.Pad(topics)
 	size := min(max(n/wantedBlocks, minBlock), maxBlock)
@@ -143,8 +139,13 @@ func (c *Chain) arrange(b *block, keys, spare []uint64) {
 }
 
 // Load starts from the documents' present topics, with a topic for each entry of alpha. base holds
-// further counts by word, and may have more or fewer rows than the chain has words.
-func (c *Chain) Load(base *sparse.Matrix[float32], alpha []float32) {
+// further counts by word, and may have more or fewer rows than the chain has words. priors gives
+// each word its Dirichlet weight in every topic.
+func (c *Chain) Load(base *sparse.Matrix[float32], alpha, priors []float32) {
+	c.priors, c.priorMass = priors[:c.words], 0
+	for _, p := range c.priors {
+		c.priorMass += float64(p)
+	}
 	c.base, c.Alpha, c.Totals, c.stride = base, alpha, make([]float64, len(alpha)), kernel.Pad(len(alpha))
 	if size := c.words * c.stride; size > cap(c.table) {
 		c.table = kernel.Table[float32](size)

@@ -9,6 +9,9 @@ import (
 
 // Pairs compares each two topics.
 type Pairs struct {
+	// Sizes are the tokens of each topic that were compared.
+	Sizes []float64
+
 	k                int
 	words, documents []float64
 	products         []float64
@@ -42,7 +45,7 @@ var xLogX = sync.OnceValue(func() []float32 {
 // unless there are no documents, since a new topic has had no chance of a share in it.
 func (c *Chain) Compare() *Pairs {
 	k := len(c.Alpha)
-	p := &Pairs{k, make([]float64, k*k), make([]float64, k*k), make([]float64, k*k)}
+	p := &Pairs{make([]float64, k), k, make([]float64, k*k), make([]float64, k*k), make([]float64, k*k)}
 	table := xLogX()
 	entropy := func(x int) float64 {
 		if x < len(table) {
@@ -90,6 +93,7 @@ func (c *Chain) Compare() *Pairs {
 			}
 		}
 		for a := range k {
+			p.Sizes[a] = float64(totals[a])
 			for b := a; b < k; b++ {
 				p.words[a*k+b] += mixing(totals[a], totals[b])
 			}

@@ -33,9 +33,7 @@ func (c *Chain) eachDocument(limit int, visit func(topics []uint16, counts []int
 // Minka's fixed point. With A = Σ alpha, n_d a document's length and n_dk its count of topic k,
 //
 //	alpha_k ← Σ_d Σ_{i<n_dk} alpha_k / (alpha_k + i)  /  Σ_d Σ_{i<n_d} 1 / (A + i)
-//
-// Alpha is then scaled down, if need be, to a mean of limit.
-func (c *Chain) FitAlpha(limit float64) {
+func (c *Chain) FitAlpha() {
 	const iterations = 10
 	histograms := make([][]float64, len(c.Alpha)+1)
 	tally := func(k int, n int32) {
@@ -73,13 +71,6 @@ func (c *Chain) FitAlpha(limit float64) {
 		for k, a := range c.Alpha {
 			c.Alpha[k] = float32(min(max(float64(a)*rising(histograms[k], float64(a))/below, minAlpha), maxAlpha))
 		}
-	}
-	var mean float32
-	for _, a := range c.Alpha {
-		mean += a / float32(len(c.Alpha))
-	}
-	for k := range c.Alpha {
-		c.Alpha[k] *= min(1, float32(limit)/mean)
 	}
 }
 

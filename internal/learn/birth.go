@@ -78,8 +78,8 @@ func (e *estimate) novel(mixes anchor.Points, heads []int) (chosen []int) {
 	if len(e.Topics) > 0 {
 		threshold := float32(novelCosine)
 		room := min(e.Params.most(), mixes.Dims) - e.regular()
-		if e.Sample.Len() == 0 && room <= 0 {
-			threshold /= 2 // nothing will put right a bad guess
+		if (e.Sample.Len() == 0 || e.Wait > 0) && room <= 0 {
+			threshold /= 2
 		}
 		cosines := anchor.Dots(regressed.Normalise(), present.Normalise())
 		for a := range masses {
@@ -110,6 +110,50 @@ func (e *estimate) reassign(shares *sparse.Matrix[float32]) {
 			}
 		}
 	}
+}
+
+// split adds up to n candidates by cutting in two the topics that most look like two subjects. That
+// finds what the anchors missed. It reports whether there were any.
+func (e *estimate) split(n int) bool {
+	if e.Sample.Len() == 0 {
+		return false
+	}
+	coherence := e.chain.Coherence()
+	words, evidence := make([]uint32, len(e.Topics)), make([]float32, len(e.Topics))
+	for k, t := range e.Topics {
+		if t.Story == nil && t.Pin == "" {
+			w, tokens := coherence.Fault(k, e.Usage.Lifetime)
+			words[k], evidence[k] = w, float32(tokens)
+			if t.ID != 0 {
+				evidence[k] *= e.random.Float32() // or the same cut would be tried and undone for ever
+			}
+		}
+	}
+	var cuts [chain.None + 1]struct {
+		word  uint32
+		topic uint16
+	}
+	old := len(e.Topics)
+	for _, k := range vocab.Rank(evidence)[:min(n, old)] {
+		if evidence[k] > 0 {
+			cuts[k].word, cuts[k].topic = words[k], uint16(len(e.Topics))
+			e.Topics = append(e.Topics, living{Alpha: min(e.Topics[k].Alpha, e.usualAlpha())})
+		}
+	}
+	for d := range e.Sample.Len() {
+		words, topics := e.Sample.At(d)
+		for i, k := range topics {
+			if cut := cuts[k]; cut.word == words[i] && cut.topic != 0 {
+				for j := range topics {
+					if topics[j] == k {
+						topics[j] = cut.topic
+					}
+				}
+			}
+		}
+	}
+	e.load()
+	return len(e.Topics) > old
 }
 
 // usualAlpha is the prior that a new topic starts with.

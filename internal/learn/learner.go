@@ -38,6 +38,9 @@ type Learner struct {
 	Seen      Extent
 	Age       float64
 	Estimates uint64
+	// After a round of births in which none lasted, the next Wait surveys are searched only for
+	// what is plainly new. Patience is the last such wait, which doubles.
+	Wait, Patience int
 }
 
 // living is a topic as it is kept between estimates.
@@ -75,8 +78,9 @@ type estimate struct {
 	// words is how many of the learner's words the model has, and fresh the first new document.
 	words, fresh int
 	chain        *chain.Chain
-	damping      float64
-	changes      []Change
+	// young is set while the first topics take shape.
+	young   bool
+	changes []Change
 }
 
 // Estimate takes in a span and returns the next model, with what changed since the last. The model
@@ -87,9 +91,9 @@ func (l *Learner) Estimate(_ *topic.Model, s *Survey, stories []story.Story, g G
 	e := &estimate{Learner: l, survey: s, pins: g.Pins[:min(len(g.Pins), TopicLimit)], random: rand.New(rand.NewPCG(l.Params.Seed, l.Estimates))}
 	e.absorb(g.stopped())
 	e.noteCorners()
-	first := len(l.Topics) == 0
-	if e.words >= 2 && l.Seen.Documents >= minDocuments && (!first || s.Corners != nil) {
-		e.chain = chain.New(&l.Sample.Documents, e.priors(wordPrior, priorPower), e.Params.most(), e.random.Uint64())
+	e.young = len(l.Topics) == 0
+	if e.words >= 2 && l.Seen.Documents >= minDocuments && (!e.young || s.Corners != nil) {
+		e.chain = chain.New(&l.Sample.Documents, e.words, e.Params.most(), e.random.Uint64())
 		if m := e.refine(stories); m != nil {
 			e.evict()
 			return m, e.changes
@@ -104,30 +108,51 @@ func (l *Learner) Estimate(_ *topic.Model, s *Survey, stories []story.Story, g G
 // refine runs the chain, with the births and mergers that are due. It returns nil if no topic is left.
 func (e *estimate) refine(stories []story.Story) *topic.Model {
 	sweeps := e.budget()
-	if e.damping = lateDamping; len(e.Topics) == 0 {
-		e.damping = damping
-	}
 	part := func(share float64) int { return int(math.Ceil(share * float64(sweeps))) }
 	if len(e.Topics) > 0 {
 		e.load()
 		e.chain.Sweep(settleSweeps, e.fresh)
 		e.followStories()
 	}
-	born := e.survey.Corners != nil && e.propose(e.survey.Corners)
-	if len(e.Topics) == 0 {
-		return nil
-	}
-	if born {
-		e.sweep(part(growShare))
+	born := false
+	if c := e.survey.Corners; c != nil {
+		e.Wait--
+		born = e.propose(c)
+		if len(e.Topics) == 0 {
+			return nil
+		}
+		if born || e.Wait <= 0 {
+			sweeps = max(sweeps, minBirthSweeps)
+		}
+		grow := part(growShare)
+		if e.young {
+			e.sweep(grow / 2)
+			grow -= grow / 2
+		}
+		if born = e.Wait <= 0 && e.split(int(math.Ceil(splitShare*float64(e.Params.most())))) || born; born {
+			e.sweep(grow)
+		}
 	}
 	told := e.holdStories(stories)
 	e.holdPins()
 	if e.retireEmpty(); len(e.Topics) == 0 {
 		return nil
 	}
-	e.mergeDown(born, part(mergeShare/float64(mergeSteps)))
-	e.name(told)
-	e.damping = lateDamping
+	if born {
+		e.mergeDown(part(mergeShare))
+	} else {
+		e.mergeDown(0)
+	}
+	if won := e.name(told); born && won {
+		e.Wait, e.Patience = 0, 0
+	} else if born {
+		e.Patience = min(2*e.Patience+2, maxPatience)
+		e.Wait = e.Patience
+	}
+	if e.young {
+		e.young = false
+		e.load()
+	}
 	if born {
 		sweeps -= part(growShare) + part(mergeShare)
 		e.sweep(sweeps - part(meanShare))
@@ -167,7 +192,9 @@ func (e *estimate) sweep(n int) {
 	}
 	for ; n > 0; n -= alphaEvery {
 		e.chain.Sweep(min(n, alphaEvery), 0)
-		e.chain.FitAlpha(e.damping)
+		if !e.young {
+			e.chain.FitAlpha()
+		}
 	}
 	for k, a := range e.chain.Alpha {
 		e.Topics[k].Alpha = a
@@ -180,11 +207,15 @@ func (e *estimate) load() {
 	for k, t := range e.Topics {
 		alpha[k] = t.Alpha
 	}
-	e.chain.Load(e.seeded(), alpha)
+	prior := wordPrior
+	if e.young {
+		prior = youngWordPrior
+	}
+	e.chain.Load(e.seeded(), alpha, e.priors(prior, priorPower))
 }
 
 // name gives ids to the candidates that have lasted, and reports them and the stories.
-func (e *estimate) name(told []*held) {
+func (e *estimate) name(told []*held) bool {
 	var newborn []int
 	for k := range e.Topics {
 		if t := &e.Topics[k]; t.ID == 0 {
@@ -195,4 +226,5 @@ func (e *estimate) name(told []*held) {
 	}
 	e.announce(told)
 	e.endow(newborn)
+	return len(newborn) > 0
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"steradian.example/steradian/internal/chain"
 	"steradian.example/steradian/schemas"
 )
@@ -53,7 +55,7 @@ func (e *estimate) relabel(fates []int) bool {
 			}
 		default:
 			heir := &remaining[labels[fate]]
-			labels[k], heir.Alpha, heir.Pin = labels[fate], heir.Alpha+t.Alpha, cmp.Or(heir.Pin, t.Pin)
+			labels[k], heir.Alpha, heir.Pin = labels[fate], max(heir.Alpha, t.Alpha), cmp.Or(heir.Pin, t.Pin)
 			if t.ID != 0 {
 				e.changes = append(e.changes, Change{Kind: schemas.Merged, Topic: heir.ID, Parents: []int{heir.ID, t.ID}})
 			}
@@ -77,11 +79,7 @@ func (e *estimate) relabel(fates []int) bool {
 // retireEmpty retires the topics that have faded or been emptied.
 func (e *estimate) retireEmpty() {
 	const minShare, minTokens = 0.01, 2 // of the mean topic
-	var total float64
-	for _, n := range e.chain.Totals {
-		total += n
-	}
-	fates := e.unchanged()
+	fates, total := e.unchanged(), e.tokens()
 	for k, t := range e.Topics {
 		if t.Story == nil && t.Pin == "" && e.chain.Totals[k] < max(minTokens, minShare*total/float64(len(fates))) {
 			fates[k] = retired
@@ -92,110 +90,118 @@ func (e *estimate) retireEmpty() {
 	}
 }
 
-// mergeDown merges topics until no more remain than are wanted, sweeping between steps. After
-// births it also merges those that the data do not tell apart.
-func (e *estimate) mergeDown(born bool, sweeps int) {
-	for step := 0; born && step < mergeSteps || e.regular() > e.Params.most(); step++ {
-		excess := max(0, e.regular()-e.Params.most())
-		left := 1
-		if born {
-			left = max(1, mergeSteps-step)
-		}
-		if !e.relabel(e.mergers((excess + left - 1) / left)) {
+// mergeDown merges topics until no more remain than are wanted, in a few steps with the given
+// sweeps between them. If there are any, it also merges topics that the data do not tell apart.
+func (e *estimate) mergeDown(sweeps int) {
+	steps := min((sweeps+2)/3, mergeSteps)
+	for step := 0; step < steps || e.regular() > e.Params.most(); step++ {
+		excess, left := max(0, e.regular()-e.Params.most()), max(1, steps-step)
+		if !e.relabel(e.choose(e.mergers(excess > 0), (excess+left-1)/left)) {
 			return
 		}
-		if e.load(); born {
-			e.sweep(sweeps)
+		if e.load(); step < steps-1 {
+			e.sweep(sweeps / (steps - 1))
 		}
 	}
 }
 
-// mergers picks the n cheapest pairs to merge, and any more that should be merged anyway.
-func (e *estimate) mergers(n int) []int {
-	type pair struct {
-		older, newer int
-		cost         float64
-		needless     bool
-	}
-	compared, totals := e.chain.Compare(), e.chain.Totals
-	var pairs []pair
+// merger is two topics that could become one.
+type merger struct {
+	older, newer int
+	cost, cosine float64
+	// needless says that they should, however few topics there are.
+	needless bool
+}
+
+// partners is how many mergers are considered for each topic.
+const partners = 4
+
+// mergers lists the likely mergers, cheapest first. A merger costs the log-likelihood that the
+// words lose, over the root of the smaller topic's size so that small, distinct topics are not
+// always the first to go, and, if weighed, the coherence that is lost.
+func (e *estimate) mergers(weighed bool) (all []merger) {
+	compared := e.chain.Compare()
+	sizes, usual := compared.Sizes, 1+floats.Sum(compared.Sizes)/float64(min(len(e.Topics), e.Params.most()))
 	for b, newer := range e.Topics {
 		for a, older := range e.Topics[:b] {
-			established := older.ID != 0 && newer.ID != 0
-			if older.Story != nil || newer.Story != nil || older.Pin != "" && newer.Pin != "" ||
-				established && cmp.Or(older.Pin, newer.Pin) != "" {
+			established := newer.ID != 0
+			if older.Story != nil || newer.Story != nil || older.Pin != "" && newer.Pin != "" || established && older.Pin+newer.Pin != "" {
 				continue
 			}
-			loss := compared.WordLoss(a, b)
+			loss, smaller := compared.WordLoss(a, b), 2/(1/(sizes[a]+1)+1/(sizes[b]+1))
 			if established {
 				loss *= loyalty
 			}
-			pairs = append(pairs, pair{a, b, (loss - documentWeight*compared.DocumentGain(a, b)) / math.Pow(1/(1/totals[a]+1/totals[b])+1, sizePower), e.needless(compared, a, b, loss)})
+			m := merger{older: a, newer: b, cost: loss / usual * math.Pow(usual/smaller, sizePower), cosine: compared.Cosine(a, b)}
+			m.needless = m.cosine > alike || e.superfluous(a, b, loss, compared.DocumentGain(a, b))
+			all = append(all, m)
 		}
 	}
-	byCost := func(p, q pair) int { return cmp.Compare(p.cost, q.cost) }
-	slices.SortStableFunc(pairs, byCost)
-	if n > 0 {
-		tried, coherence := make([]int, len(e.Topics)), e.chain.Coherence()
-		var usual float64
-		for _, t := range totals {
-			usual += t / float64(min(len(totals), e.Params.most()))
+	byCost := func(m, n merger) int { return cmp.Compare(m.cost, n.cost) }
+	slices.SortFunc(all, byCost)
+	tried := make([]int, len(e.Topics))
+	all = slices.DeleteFunc(all, func(m merger) bool {
+		tried[m.older]++
+		tried[m.newer]++
+		return !m.needless && min(tried[m.older], tried[m.newer]) > partners
+	})
+	if weighed {
+		coherence := e.chain.Coherence()
+		for i, m := range all {
+			all[i].cost += coherenceWeight * (coherence.Of(m.older, m.older) + coherence.Of(m.newer, m.newer) - coherence.Of(m.older, m.newer))
 		}
-		usual = math.Pow(usual, 1-sizePower) * math.Pow(2, sizePower)
-		own := make([]float64, len(totals))
-		for k := range own {
-			own[k] = coherence.Of(k, k)
-		}
-		pairs = slices.DeleteFunc(pairs, func(p pair) bool {
-			tried[p.older]++
-			tried[p.newer]++
-			return !p.needless && min(tried[p.older], tried[p.newer]) > partners
-		})
-		for i, p := range pairs {
-			pairs[i].cost += coherenceWeight * usual * (own[p.older] + own[p.newer] - coherence.Of(p.older, p.newer))
-		}
-		slices.SortStableFunc(pairs, byCost)
+		slices.SortStableFunc(all, byCost)
 	}
+	return all
+}
 
-	// A topic's costs are out of date once it has merged, unless its partner was much the smaller.
-	fates, spent := e.unchanged(), make([]bool, len(e.Topics))
-	for _, p := range pairs {
-		a, b := p.older, p.newer
-		if n <= 0 && !p.needless || spent[a] || spent[b] {
+// Two topics are unrelated under one cosine, and the same above another.
+const unrelated, alike = 0.2, 0.95
+
+// superfluous reports whether the documents gain more by a merger than the words lose, so that the
+// two topics were one cut at random. That counts against any candidate to join established
+// topics, and against all topics when their number is the data's to decide.
+func (e *estimate) superfluous(a, b int, loss, gain float64) bool {
+	c := e.survey.Corners
+	return c != nil && loss < gain*occam && (e.Params.Topics == 0 || c.Rank > 0 || !e.young && e.Topics[b].ID == 0)
+}
+
+// choose says what becomes of each topic if the n cheapest mergers are made, and the needless
+// ones. A merger whose cost an earlier one has put out of date is left for the next step, but
+// counts towards n: passing on to a dearer one would merge topics that should stay apart.
+func (e *estimate) choose(mergers []merger, n int) []int {
+	fates, groups, sizes := e.unchanged(), e.unchanged(), e.chain.Totals
+	spent, heirs := make([]bool, len(fates)), make([]bool, len(fates))
+	group := func(k int) int {
+		for groups[k] != k {
+			k = groups[k]
+		}
+		return k
+	}
+	for _, m := range mergers {
+		a, b := m.older, m.newer
+		if n <= 0 && !m.needless || group(a) == group(b) {
 			continue
 		}
-		n--
+		groups[group(b)], n = group(a), n-1
+		if spent[a] || spent[b] || heirs[b] {
+			continue
+		}
 		small, large := a, b
-		if totals[a] > totals[b] {
+		if sizes[a] > sizes[b] {
 			small, large = b, a
 		}
-		lopsided := totals[small] < totals[large]/4
+		lopsided := sizes[small] < sizes[large]/4
 		// A faded topic is cheap to merge with anything, but it is no parent of the result.
-		if e.Topics[small].ID != 0 && e.Topics[small].Pin == "" && (lopsided || e.Topics[large].ID == 0) && compared.Cosine(a, b) < unrelated {
+		if t := e.Topics[small]; t.ID != 0 && t.Pin == "" && !heirs[small] && m.cosine < unrelated && (lopsided || e.Topics[large].ID == 0) {
 			fates[small], spent[small] = retired, true
 			continue
 		}
-		fates[b], spent[b], spent[a] = a, true, true
+		fates[b], spent[b], heirs[a] = a, true, true
+		spent[a] = small == a || !lopsided && (e.Topics[a].ID == 0 || e.Topics[b].ID != 0)
 	}
 	return fates
 }
 
-var proof = 1.0
-var partners = 4
-
-// unrelated is the cosine under which two topics have nothing to do with each other.
-const unrelated = 0.2
-
-// needless reports whether two topics should be one, however few there are.
-func (e *estimate) needless(compared *chain.Pairs, a, b int, loss float64) bool {
-	if compared.Cosine(a, b) > 0.95 {
-		return true
-	}
-	if e.Topics[b].ID == 0 && e.Topics[0].ID != 0 && loss < proof*compared.DocumentGain(a, b) {
-		return true
-	}
-	if c := e.survey.Corners; c == nil || e.Params.Topics > 0 && c.Rank == 0 {
-		return false
-	}
-	return loss < compared.DocumentGain(a, b)*occam+0*math.Pi
-}
+// tokens is the size of all topics together.
+func (e *estimate) tokens() float64 { return floats.Sum(e.chain.Totals) }

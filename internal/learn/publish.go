@@ -42,8 +42,11 @@ func (e *estimate) model(mean sparse.Matrix[float32]) *topic.Model {
 	for w := range e.words {
 		topics, counts := mean.Row(w)
 		var sum float32
-		for _, n := range counts {
-			sum += n
+		for i, n := range counts {
+			if sharpen != 1 {
+				counts[i] = float32(math.Pow(float64(n), sharpen))
+			}
+			sum += counts[i]
 		}
 		for i, k := range topics {
 			counts[i] *= e.Usage.Lifetime[w] / sum

@@ -7,11 +7,11 @@ var (
 	minSpan, firstSpan, maxSpan             = 1 << 15, 2_000_000, 4_000_000
 	spanGrowth, surveyGrowth                = 0.5, 0.1
 	surplus, dimScale                       = 1.0, 0.65
-	candidateScale, directionScale          = 10, 100
+	candidateScale, directionScale          = 15, 100
 	candidateCover                          = 0.6
 	maxDirections                           = 20000
-	staleness                               = 0.5
-	wordPrior, priorPower                   = 0.06, 0.0
+	staleness                               = 1.0
+	wordPrior, priorPower                   = 0.04, 0.2
 	outPrior, outPower                      = 0.03, 0.0
 	firstAlpha, damping                     = 0.01, 0.01
 	novelCosine                             = 0.7
@@ -21,7 +21,11 @@ var (
 	effort, maxDraws, minDraws, maxSweeps   = 150.0, 7e7, 4e6, 80
 	birthShare                              = 0.25
 	keepScale                               = 1.0
-	lateDamping, sizePower, coherenceWeight = 1.0, 0.5, 1.0
+	lateDamping, sizePower, coherenceWeight = 1.0, 0.4, 1.0
+	splitShare                              = 0.15
+	youngWordPrior                          = 0.06
+	minBirthSweeps, maxPatience             = 8, 8
+	sharpen                                 = 1.0
 	occam                                   = 1.0
 	seedWeight                              = 0.25
 )

@@ -9,7 +9,7 @@ import (
 	"steradian.example/steradian/internal/sparse"
 )
 
-const (
+var (
 	// minShare is the least part of a document that is reported, unless it is the largest.
 	minShare = 0.02
 	// A short document settles in fewer sweeps than a long one.
@@ -142,7 +142,7 @@ func (t *tagger) report(tokens float32, out *sparse.Matrix[float32]) {
 	for {
 		k := kernel.ArgMax(t.next)
 		count := t.next[k]
-		if !(count > 0) || sum > 0 && count < minShare*tokens {
+		if !(count > 0) || sum > 0 && count < float32(minShare)*tokens {
 			break
 		}
 		out.Add(k, count)
