@@ -230,7 +230,7 @@ func TestJunkOnTheServicesSubjectsStopsNothing(t *testing.T) {
 	r.publish(r.take(500)...)
 	version := r.settle().Version
 	for _, subject := range []string{
-		"settings", "cuts", "nudge", "lease.fusion", "jobs.ingest", "jobs.shard", "jobs.regress", "state.junk", fmt.Sprint("commits.", version+1),
+		"settings.config", "cuts.log", "nudge", "lease.fusion", "jobs.ingest", "jobs.shard", "jobs.regress", "state.junk", fmt.Sprint("commits.", version+1),
 	} {
 		r.check(r.Conn.PublishMsg(&nats.Msg{Subject: r.Subject("%s", subject), Data: []byte("\x93\x01\xdd\xff\xff\xff\xff junk that claims to be long")}))
 	}

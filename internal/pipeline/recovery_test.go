@@ -138,7 +138,7 @@ func TestALogThatLostItsEndSkipsNoNewDocument(t *testing.T) {
 	r.settle()
 	r.stop()
 	// A cut that reached the disk before the four messages that it covers.
-	_, err := bus.Send(t.Context(), r.JS, r.Subject("cuts"), &wire.Cut{Last: 5})
+	_, err := bus.Send(t.Context(), r.JS, r.Subject("cuts.log"), &wire.Cut{Last: 5})
 	r.check(err)
 	r.start()
 	r.tagged(5)

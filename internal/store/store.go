@@ -162,7 +162,7 @@ func (s *Store) Configure(ctx context.Context, choose func(*wire.Config) (wire.C
 		if stored != nil && Same(stored, &config) {
 			return nil
 		}
-		_, err = bus.Send(ctx, s.JS, subject(s.Pipeline, settings), &config, jetstream.WithExpectLastSequence(sequence))
+		_, err = bus.Send(ctx, s.JS, s.Subject("settings.config"), &config, jetstream.WithExpectLastSequence(sequence))
 		if !bus.Conflict(err) {
 			return err
 		}
@@ -171,7 +171,7 @@ func (s *Store) Configure(ctx context.Context, choose func(*wire.Config) (wire.C
 
 // readConfig returns the newest whole configuration, or nil, and the stream's last sequence.
 func (s *Store) readConfig(ctx context.Context) (*wire.Config, uint64, error) {
-	return newest[wire.Config](ctx, s.streams[settings], subject(s.Pipeline, settings))
+	return newest[wire.Config](ctx, s.streams[settings], s.Subject("settings.*"))
 }
 
 // LatestTuning reads the tuning afresh.

@@ -55,7 +55,7 @@ func subject(p schemas.Pipeline, c schemas.Channel) string { return p.Subject("_
 
 func settingsStream(p schemas.Pipeline, t wire.Tuning) jetstream.StreamConfig {
 	return jetstream.StreamConfig{
-		Name: p.Stream(settings), Subjects: []string{subject(p, settings)}, MaxMsgs: 16, Replicas: t.Replicas,
+		Name: p.Stream(settings), Subjects: []string{subject(p, settings) + ".*"}, MaxMsgs: 16, Replicas: t.Replicas,
 	}
 }
 
@@ -65,6 +65,8 @@ func streams(p schemas.Pipeline, c wire.Config) []jetstream.StreamConfig {
 	output := func(c schemas.Channel, age time.Duration, bytes int64) jetstream.StreamConfig {
 		return jetstream.StreamConfig{Name: p.Stream(c), Subjects: []string{p.Subject(c), p.JSONSubject(c)}, MaxAge: age, MaxBytes: bytes}
 	}
+	// Each takes its subjects by a wildcard. A subscriber could otherwise have a consumer deliver
+	// into it, as the server pushes to any subject that has a literal subscription.
 	own := func(c schemas.Channel, suffix string, config jetstream.StreamConfig) jetstream.StreamConfig {
 		config.Name, config.Subjects = p.Stream(c), []string{subject(p, c) + suffix}
 		return config
@@ -79,7 +81,7 @@ func streams(p schemas.Pipeline, c wire.Config) []jetstream.StreamConfig {
 	docs := p.Subject(schemas.ChannelDocs)
 	list := []jetstream.StreamConfig{
 		settingsStream(p, t),
-		own(cuts, "", jetstream.StreamConfig{}),
+		own(cuts, ".*", jetstream.StreamConfig{}),
 		own(commits, ".*", jetstream.StreamConfig{}),
 		own(state, ".>", jetstream.StreamConfig{AllowDirect: true}),
 		own(lease, ".*", jetstream.StreamConfig{Storage: jetstream.MemoryStorage, MaxMsgsPerSubject: 1, MaxAge: expiry}),

@@ -8,8 +8,8 @@
 //
 // Subjects lie under "steradian.<pipeline>._.":
 //
-//	settings                          Config     on disk, the newest
-//	cuts                              Cut        on disk, back to the oldest checkpoint
+//	settings.config                   Config     on disk, the newest
+//	cuts.log                          Cut        on disk, back to the oldest checkpoint
 //	commits.<version>                 Commit     on disk
 //	state.<version>.<part>            parcels    on disk: what a Commit names
 //	lease.<role>                      Lease      in memory, expires

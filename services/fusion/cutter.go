@@ -177,7 +177,7 @@ func (c *cutter) cut(ctx context.Context, cut wire.Cut) (err error) {
 	} else {
 		c.board.read(func(b *board) { cut.Version = b.head.Version })
 	}
-	c.sequence, err = bus.Send(ctx, c.store.JS, c.store.Subject("cuts"), &cut, jetstream.WithExpectLastSequence(c.sequence))
+	c.sequence, err = bus.Send(ctx, c.store.JS, c.store.Subject("cuts.log"), &cut, jetstream.WithExpectLastSequence(c.sequence))
 	if err != nil {
 		return fmt.Errorf("recording a cut: %w", err)
 	}

@@ -74,7 +74,7 @@ func (c *cutter) overtaken(ctx context.Context) error {
 func (c *cutter) mend(ctx context.Context) error {
 	const most = 1 << 20
 	last := c.read
-	if cut, _, _ := bus.Last[wire.Cut](ctx, c.source.Cuts, c.source.Subject("cuts")); cut != nil {
+	if cut, _, _ := bus.Last[wire.Cut](ctx, c.source.Cuts, c.source.Subject("cuts.log")); cut != nil {
 		last = max(last, cut.Last)
 	}
 	log, err := store.Info(ctx, c.source.Log)
