@@ -10,7 +10,7 @@ const (
 	// swing is how far a word's share of traffic may rise without that being news.
 	swing = 2
 	// A story needs this many voices and this score, in nats.
-	minVoices, minScore = 3, 12
+	minVoices, minScore = 3, 11
 	// Most pairs are new, so one found by a pair needs more voices.
 	pairVoices = 5
 	// A lead is worth widening from this score.

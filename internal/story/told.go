@@ -15,6 +15,8 @@ const (
 	// A story's words are being used by something else if they fall short of their parts in it by
 	// this many nats a use, and surely so from this many in all.
 	shortfallRate, sureShortfall = 0.25, 3
+	// Its words' parts are not known until it has run for this many documents.
+	settled = 400
 	// A story is busy if it was raised, or its words were used this often, during a candidate. That
 	// then needs this many voices to show that it has no link, since hashtags and languages split
 	// one story into strands.
@@ -126,7 +128,7 @@ func (s *told) relate(c *candidate, l *lane) relation {
 	}
 	busy := uses >= busyUses || l == c.lane && s.Raised > l.Now.Docs-c.span
 	switch differs := shortfall >= shortfallRate*uses; {
-	case differs && shortfall >= sureShortfall, !linked && !busy:
+	case differs && shortfall >= sureShortfall && l.Now.Docs-s.Raised > settled, !linked && !busy:
 		return apart
 	case linked && links >= sureLinks && !differs:
 		return within
