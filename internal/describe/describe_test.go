@@ -169,13 +169,14 @@ func TestTrendAndTimelineFollowAChangeOfSubject(t *testing.T) {
 func TestPhrases(t *testing.T) {
 	w := newWorld(
 		append(numbered(1, 12, "a")[0], "New York", "Bank of England", "World Health Organization", "left, right"),
-		append(numbered(1, 12, "b")[0], "東京|大学"),
+		append(numbered(1, 12, "b")[0], "東京|大学", "San Remo", "San Marino"),
 	)
 	all := posts(600, func(i int) post { return w.post(i % 2) })
 	u := w.describe(all)
 	words := append(texts(u.Topics[0].Words), texts(u.Topics[1].Words)...)
 	for word, want := range map[string]bool{
-		"new york": true, "bank of england": true, "world health organization": true, "東京大学": true, "york": false, "left": true,
+		"new york": true, "bank of england": true, "world health organization": true, "東京大学": true, "san remo": true, "san marino": true,
+		"york": false, "left": true,
 	} {
 		if slices.Contains(words, word) != want {
 			t.Errorf("%q among %q is not %v", word, words, want)

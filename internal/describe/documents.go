@@ -13,7 +13,7 @@ import (
 // What is kept of one document.
 const (
 	// maxWords is enough of an article to tell its topics, as the first distinct words.
-	maxWords = 80
+	maxWords = 64
 	// maxLength stops one book from outweighing a thousand posts.
 	maxLength = 1000
 	// maxField is the longest URL or source that is shown, and the longest id of an example.
@@ -122,12 +122,12 @@ func (s *Documents) reset() {
 	s.byID, s.indexed = nil, 0
 }
 
-// bytes is the size of the first n documents, with a surcharge on each for the work of describing it.
+// bytes is the size of the first n documents, with a surcharge for the work of describing them.
 func (s *Documents) bytes(n int) int {
 	if n == 0 {
 		return 0
 	}
-	const perDocument, perWord = 120, 9
+	const perDocument, perWord = 120, 14
 	d := n - 1
 	return perDocument*n + int(perWord*s.Ends[d]+s.IDs.Ends[d]+s.Snippets.Ends[d]+s.URLs.Ends[d]+s.Sources.Ends[d])
 }

@@ -27,8 +27,8 @@ func (r *reading) examples(k int, words []word) []schemas.Example {
 	for i, w := range words {
 		worth[i+1] = math.Sqrt(w.probability) * w.clarity()
 	}
-	choices := make([]member, 0, len(r.members[k]))
-	for _, m := range r.members[k] {
+	var choices []member
+	for _, m := range r.foremost(k) {
 		doc := r.documents[m.document]
 		if doc.is(hidden) || doc.snippet() == "" {
 			continue
@@ -53,6 +53,15 @@ func (r *reading) examples(k int, words []word) []schemas.Example {
 		}
 	}
 	return examples
+}
+
+// foremost returns the documents that are mainly of topic k, or all that it is in if those are few.
+func (r *reading) foremost(k int) []member {
+	main := slices.DeleteFunc(slices.Clone(r.members[k]), func(m member) bool { return m.share <= 0.5 })
+	if len(main) < 10*shownExamples {
+		return r.members[k]
+	}
+	return main
 }
 
 // age is how many half-lives older than the newest document this one is.

@@ -118,22 +118,20 @@ func (u *usage) phrases(words []word, documents []document) (found []phrase) {
 		}
 	}
 	slices.SortStableFunc(pairs, func(p, q []byte) int { return cmp.Compare(u.pairs[q[0]][q[1]], u.pairs[p[0]][p[1]]) })
-	var absorbed [candidates]bool
-	isAbsorbed := func(rank byte) bool { return absorbed[rank] }
 	for _, pair := range pairs {
-		if slices.ContainsFunc(pair, isAbsorbed) {
+		if clashes(pair, found) {
 			continue
 		}
 		for _, parts := range [][]byte{u.lengthen(pair), pair} {
 			starts := u.find(parts)
 			text := u.spelling(parts, starts, words, documents)
-			if text == "" || slices.ContainsFunc(parts, isAbsorbed) {
+			if text == "" || clashes(parts, found) {
 				continue
 			}
 			p := phrase{text: clip(text, maxWordBytes), parts: parts}
 			for _, rank := range parts {
 				if u.owns(len(starts), rank) {
-					p.absorbed, absorbed[rank] = append(p.absorbed, rank), true
+					p.absorbed = append(p.absorbed, rank)
 				}
 			}
 			found = append(found, p)
@@ -141,6 +139,19 @@ func (u *usage) phrases(words []word, documents []document) (found []phrase) {
 		}
 	}
 	return found
+}
+
+// clashes reports whether a run takes a word that an earlier phrase has absorbed. It may only share
+// a first word: "san diego" stands beside "san francisco", but not "york city" beside "new york".
+func clashes(parts []byte, earlier []phrase) bool {
+	for _, p := range earlier {
+		for i, rank := range parts {
+			if slices.Contains(p.absorbed, rank) && (i > 0 || p.parts[0] != rank || p.parts[1] == parts[1]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // find returns where the run of words starts in u.ranks.

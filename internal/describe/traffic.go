@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// sampleBytes holds about 7,000 posts or 2,000 articles. The sample may pass it by a quarter
+	// sampleBytes holds about 6,000 posts or 1,600 articles. The sample may pass it by a quarter
 	// before it is thinned, which spreads the cost of thinning over many documents.
 	sampleBytes = 2 << 20
 	// newestDocuments and newestBytes bound what counts as the newest traffic.

@@ -205,5 +205,5 @@ func isFiller(m *topic.Model, words []word, coherence float64) bool {
 		}
 	}
 	// A typical top word is shared among exp(entropy) topics.
-	return math.Exp(entropy) > max(4, math.Pow(float64(len(m.Topics)), 0.55)) && mass < 0.2 && coherence < 0.1
+	return math.Exp(entropy) > max(4, math.Pow(float64(len(m.Topics)), 0.62)) && mass < 0.2 && coherence < 0.08
 }
