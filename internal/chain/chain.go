@@ -151,7 +151,7 @@ func (c *Chain) Load(base *sparse.Matrix[float32], alpha, priors []float32) {
 		c.table = kernel.Table[float32](size)
 	}
 	c.table = c.table[:c.words*c.stride]
-	clear(c.table)
+	c.loadBase()
 	for _, b := range c.blocks {
 		for i := b.start; i < b.end; i++ {
 			k := c.documents.Topics[b.start+int(c.origin[i])]
@@ -161,15 +161,23 @@ func (c *Chain) Load(base *sparse.Matrix[float32], alpha, priors []float32) {
 			}
 		}
 	}
+}
+
+func (c *Chain) loadBase() {
+	var row []float32
 	for w, prior := range c.priors {
-		row := c.row(w)
-		for k := range row {
-			row[k] += prior
+		if w == 0 || prior != c.priors[w-1] {
+			row = row[:0]
+			for range c.Alpha {
+				row = append(row, prior)
+			}
+			row = append(row, make([]float32, c.stride-len(row))...)
 		}
-		if w < base.Len() {
-			topics, counts := base.Row(w)
+		copy(c.table[w*c.stride:], row)
+		if w < c.base.Len() {
+			topics, counts := c.base.Row(w)
 			for i, k := range topics {
-				row[k] += counts[i]
+				c.table[w*c.stride+int(k)] += counts[i]
 				c.Totals[k] += float64(counts[i])
 			}
 		}

@@ -16,6 +16,8 @@ const (
 	gone = math.MaxUint32
 	// minCount is the least count that the base keeps.
 	minCount = 0.02
+	// In a large vocabulary, a word must come once in tailTokens to be modelled.
+	tailTokens = 400_000
 	// maxBase is the most tokens that the base stands for, which keeps its counts exact in a float32.
 	maxBase = 1 << 26
 )
@@ -76,12 +78,12 @@ func (e *estimate) rankWords(stopped map[uint64]bool) []uint32 {
 		}
 	}
 	const forgotten = 0.01
-	limit := e.Params.modelWords()
+	limit, enough := e.Params.modelWords(), float32(e.Usage.Total/tailTokens)
 	var modelled, waiting []uint32
 	for _, w := range vocab.Rank(scores) {
 		switch {
 		case scores[w] < forgotten:
-		case e.Usage.Lifetime[w] > 1 && len(modelled) < limit:
+		case e.Usage.Lifetime[w] > 1 && len(modelled) < limit && (len(modelled) < limit*3/8 || scores[w] > enough):
 			modelled = append(modelled, w)
 		case len(waiting) < limit:
 			waiting = append(waiting, w)
@@ -166,14 +168,14 @@ func (s *sample) filter(keep func(d int) bool, moved []uint32) {
 // documents, since a uniform one holds almost nothing of a story that began an hour ago.
 func (e *estimate) evict() {
 	s, room := &e.Sample, e.Params.Sample
-	if len(s.Words) <= room {
+	if len(s.Words)+minRoom*s.Len() <= room {
 		return
 	}
 	stays := make([]bool, s.Len())
 	take := func(d, leave int) bool {
 		words, _ := s.At(d)
-		if stays[d] = len(words) <= room-leave; stays[d] {
-			room -= len(words)
+		if size := max(len(words), minRoom); size <= room-leave {
+			stays[d], room = true, room-size
 		}
 		return stays[d]
 	}
@@ -189,6 +191,10 @@ func (e *estimate) evict() {
 		if !take(int(d), 0) {
 			break
 		}
+	}
+
+	if !slices.Contains(stays, false) {
+		return
 	}
 
 	// The leaving tokens' topics are grouped by word with a counting sort.

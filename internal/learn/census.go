@@ -46,6 +46,13 @@ type Census struct {
 // Extent is an amount of counted text.
 type Extent struct{ Documents, Tokens int64 }
 
+// minRoom is the least room, in tokens, that a document takes in the sample. A short post says less
+// for its cost than an article does, and some tens of thousands are as good as more.
+const minRoom = 24
+
+// room is about how much of the sample the text would take.
+func (x Extent) room() int64 { return max(x.Tokens, minRoom*x.Documents) }
+
 // NewCensus returns the census of no text.
 func NewCensus(p Params) *Census {
 	return &Census{Params: p, Sketch: &sketch.Sketch{Directions: p.directions()}}
@@ -74,11 +81,15 @@ func (c *Census) Observe(e *bag.Epoch) packed.Slice[uint8] {
 	c.Usage.grow(float64(entries))
 	flags, boost := make([]uint8, len(e.Hashes)), c.Usage.boost()
 	headScore, commonScore := float32(c.Usage.Total)/float32(c.Params.headWords()), float32(c.Usage.Total)/float32(16*c.Params.modelWords())
+	places := c.Words.FindAll(e.Hashes)
 	for i, n := range documents {
 		if n == 0 {
 			continue
 		}
-		w, _ := c.Words.Place(e.Hashes[i])
+		w := int(places[i])
+		if w < 0 {
+			w, _ = c.Words.Place(e.Hashes[i])
+		}
 		c.Usage.add(w, float32(n))
 		switch seen, score := c.Usage.Lifetime[w]+0.5, c.Usage.score(w, boost); {
 		case seen >= minHead && score >= headScore:
@@ -98,6 +109,9 @@ func (c *Census) Observe(e *bag.Epoch) packed.Slice[uint8] {
 // changes the model less. Without a sample the model learns only from span to span, so they are short.
 func (c *Census) Due() bool {
 	shortest := min(max(c.Params.Sample, minSpan), firstSpan)
+	if c.Remembered == 0 && c.Params.Sample > 0 && c.Span.room() >= int64(shortest) {
+		return true
+	}
 	return float64(c.Span.Tokens) >= min(max(float64(shortest), c.Remembered*spanGrowth), float64(maxSpan))
 }
 

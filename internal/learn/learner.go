@@ -158,8 +158,8 @@ func (e *estimate) refine(stories []story.Story) *topic.Model {
 		e.sweep(sweeps - part(meanShare))
 		sweeps = part(meanShare)
 	} else {
-		e.sweep(sweeps / 2)
-		sweeps -= sweeps / 2
+		e.sweep(sweeps / 3)
+		sweeps -= sweeps / 3
 	}
 	return e.model(e.chain.Mean(max(sweeps, 1), 0.02))
 }
@@ -170,19 +170,16 @@ const settleSweeps = 4
 // budget is how many sweeps the estimate may take. It follows the amount of new text, so an
 // estimate after a short span is cheap.
 func (e *estimate) budget() int {
-	tokens := float64(len(e.Sample.Words))
-	if tokens == 0 {
+	if e.Sample.Len() == 0 {
 		return 1
 	}
-	news := float64(len(e.survey.Kept.Words))
-	if len(e.Topics) == 0 {
-		news = tokens
+	const documentCost = 10 // draws
+	cost := float64(len(e.Sample.Words) + documentCost*e.Sample.Len())
+	sweeps := min(maxDraws/cost, float64(maxSweeps))
+	if !e.young {
+		sweeps *= min(1, effort*float64(len(e.survey.Kept.Words))/e.Usage.Total)
 	}
-	draws := min(max(effort*news, minDraws), maxDraws)
-	if len(e.Topics) > 0 {
-		draws *= min(1, max(0.25, 1-float64(len(e.Base.Values))/1e3))
-	}
-	return min(max(int(draws/tokens), 2), maxSweeps)
+	return min(int(max(sweeps, minDraws/cost, 3)), maxSweeps)
 }
 
 // sweep runs the chain, and fits the documents' prior as it goes.

@@ -42,11 +42,8 @@ func (e *estimate) model(mean sparse.Matrix[float32]) *topic.Model {
 	for w := range e.words {
 		topics, counts := mean.Row(w)
 		var sum float32
-		for i, n := range counts {
-			if sharpen != 1 {
-				counts[i] = float32(math.Pow(float64(n), sharpen))
-			}
-			sum += counts[i]
+		for _, n := range counts {
+			sum += n
 		}
 		for i, k := range topics {
 			counts[i] *= e.Usage.Lifetime[w] / sum
@@ -106,8 +103,9 @@ func (e *estimate) note() string {
 // bypass is the share of the next span that shards should count themselves, if it is like the last.
 // What they keep is enough to hold the sample uniform, and a short span is kept whole.
 func (e *estimate) bypass() float64 {
-	room, span := float64(e.Params.Sample), float64(e.survey.Span.Tokens)
-	return max(0, 1-keepScale*room/min(e.Usage.Total+span, 8*span+1))
+	span := e.survey.Span
+	room := float64(e.Params.Sample) * float64(span.Tokens+1) / float64(span.room()+1)
+	return max(0, 1-room/min(e.Usage.Total+float64(span.Tokens), 8*float64(span.Tokens)+1))
 }
 
 // noteCorners remembers the survey's solid angles, if it has any.

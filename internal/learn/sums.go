@@ -75,14 +75,14 @@ func (s *Sums) Add(e *bag.Epoch, flags packed.Slice[uint8], m *topic.Model) topi
 	}
 	s.Sketch.Add(&e.Set, counted, func(w int) bool { return flags[w] == head })
 
-	places := make([]uint32, len(e.Hashes))
+	places := s.Words.FindAll(e.Hashes)
 	for i, n := range tokens {
-		if kept[i] || n > 0 && flags[i] != rare {
-			w, added := s.Words.Add(e.Hashes[i], e.Spellings.At(i))
-			if places[i] = uint32(w); added {
-				s.Tokens = append(s.Tokens, 0)
+		if kept[i] || flags[i] != rare {
+			if places[i] < 0 {
+				w, _ := s.Words.Add(e.Hashes[i], e.Spellings.At(i))
+				places[i], s.Tokens = int32(w), append(s.Tokens, 0)
 			}
-			s.Tokens[w] += n
+			s.Tokens[places[i]] += n
 		}
 	}
 	for _, d := range counted {
@@ -98,12 +98,12 @@ func (s *Sums) Add(e *bag.Epoch, flags packed.Slice[uint8], m *topic.Model) topi
 
 // add appends document d, with its words at the given places. The tokens of a long one are dealt
 // like cards, so each piece has the whole's mixture.
-func (p *pieces) add(e *bag.Epoch, d int, places []uint32) {
+func (p *pieces) add(e *bag.Epoch, d int, places []int32) {
 	words, counts := e.Bag(d)
 	start := len(p.Words)
 	for j, w := range words {
 		for range counts[j] {
-			p.Words = append(p.Words, places[w])
+			p.Words = append(p.Words, uint32(places[w]))
 		}
 	}
 	all := p.Words[start:]
@@ -120,7 +120,7 @@ func (p *pieces) add(e *bag.Epoch, d int, places []uint32) {
 }
 
 // count tags the epoch, and adds the bypassed documents to the open tally.
-func (s *Sums) count(e *bag.Epoch, flags []uint8, m *topic.Model, bypassed []bool, places []uint32) topic.Mixtures {
+func (s *Sums) count(e *bag.Epoch, flags []uint8, m *topic.Model, bypassed []bool, places []int32) topic.Mixtures {
 	ids := make([]int, len(m.Topics))
 	for k, t := range m.Topics {
 		ids[k] = t.ID
@@ -138,7 +138,7 @@ func (s *Sums) count(e *bag.Epoch, flags []uint8, m *topic.Model, bypassed []boo
 		}
 		w := places[i]
 		if s.rows[w] == 0 {
-			t.Words, s.dense = append(t.Words, w), kernel.Extend(s.dense, kernel.Pad(len(ids)))
+			t.Words, s.dense = append(t.Words, uint32(w)), kernel.Extend(s.dense, kernel.Pad(len(ids)))
 			s.rows[w] = int32(len(t.Words))
 		}
 		rows[i] = s.rows[w] - 1

@@ -32,8 +32,11 @@ func (s *Survey) gather(sums []*Sums) {
 		hash        uint64
 		part, place uint32
 	}
-	var entries []entry
-	var keys []float32
+	var n int
+	for _, part := range sums {
+		n += part.Words.Len()
+	}
+	entries, keys := make([]entry, 0, n), make([]float32, 0, n)
 	places := make([][]uint32, len(sums))
 	for i, part := range sums {
 		part.Seal()
@@ -60,8 +63,6 @@ func (s *Survey) gather(sums []*Sums) {
 }
 
 func (s *Survey) gatherKept(sums []*Sums, places [][]uint32) {
-	// A run is one shard's documents at rising positions with no other shard's between them, so
-	// this is a merge. A shard that was given its epochs out of order is sorted first.
 	type piece struct{ part, place uint32 }
 	var order []piece
 	var tokens int

@@ -18,7 +18,7 @@ var (
 	documentWeight, loyalty                 = 0.0, 1.3
 	growShare, mergeShare, meanShare        = 0.25, 0.25, 0.3
 	mergeSteps, alphaEvery                  = 4, 8
-	effort, maxDraws, minDraws, maxSweeps   = 150.0, 7e7, 4e6, 80
+	effort, maxDraws, minDraws, maxSweeps   = 2.0, 8e7, 4e6, 80
 	birthShare                              = 0.25
 	keepScale                               = 1.0
 	lateDamping, sizePower, coherenceWeight = 1.0, 0.4, 1.0

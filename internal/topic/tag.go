@@ -55,12 +55,8 @@ func (m *Model) Count(s *bag.Set, chosen []bool, tally Tally) (all Mixtures) {
 	}
 	m.once.Do(m.expand)
 	rows := make([]uint32, len(s.Hashes))
-	for i, hash := range s.Hashes {
-		w, ok := m.index.Find(m.Hashes, hash)
-		if !ok {
-			w = len(m.Hashes)
-		}
-		rows[i] = uint32(w)
+	for i, w := range m.index.FindAll(m.Hashes, s.Hashes) {
+		rows[i] = min(uint32(w), uint32(len(m.Hashes))) // -1 becomes the row of ones
 	}
 	start := func() *tagger {
 		stride := len(m.alpha)

@@ -43,6 +43,31 @@ func (x *Index) Find(hashes []uint64, hash uint64) (place int, ok bool) {
 	return 0, false
 }
 
+// FindAll returns the place of each of the wanted hashes, or -1. Its first two loops have no
+// branch to guess, so their cache misses overlap, which those of [Index.Find] cannot.
+func (x *Index) FindAll(hashes, wanted []uint64) []int32 {
+	if x.covered < len(hashes) || x.slots == nil {
+		x.Cover(hashes)
+	}
+	places, found := make([]int32, len(wanted)), make([]uint64, len(wanted))
+	for i, hash := range wanted {
+		places[i] = int32(x.slots[x.home(hash)]) - 1
+	}
+	for i := 0; i < len(places) && len(hashes) > 0; i++ {
+		found[i] = hashes[max(places[i], 0)]
+	}
+	for i, hash := range wanted {
+		if places[i] >= 0 && found[i] != hash {
+			if place, ok := x.Find(hashes, hash); ok {
+				places[i] = int32(place)
+			} else {
+				places[i] = -1
+			}
+		}
+	}
+	return places
+}
+
 func (x *Index) home(hash uint64) int { return int(hash * spread >> x.shift) }
 
 // spread differs in each process, so that nobody can choose words that crowd one part of the table.

@@ -16,6 +16,9 @@ func (l *List) Len() int { return len(l.Hashes) }
 // Find returns the place of the word with that hash.
 func (l *List) Find(hash uint64) (w int, ok bool) { return l.index.Find(l.Hashes, hash) }
 
+// FindAll returns the place of each hash, or -1.
+func (l *List) FindAll(hashes []uint64) []int32 { return l.index.FindAll(l.Hashes, hashes) }
+
 // Place returns the word's place, and whether it had to be appended.
 func (l *List) Place(hash uint64) (w int, added bool) {
 	if w, ok := l.Find(hash); ok {
