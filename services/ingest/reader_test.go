@@ -22,7 +22,7 @@ func TestCopiesShareAPrintAndResendsAKey(t *testing.T) {
 		`{"id": "1", "text": "Storm closes the harbour"}`,
 		`{"id": "1", "text": "Storm closes the harbour"}`,
 		`{"id": "2", "text": "RT @user1 harbour: storm closes https://example.org/a"}`,
-		`{"id": "1", "text": "Storm storm closes the harbour"}`,
+		`{"id": "1", "text": "Storm storm storm storm closes the harbour"}`,
 		`{"id": "1", "source": "other", "text": "Storm closes the harbour"}`,
 		`{"text": "storm closes harbour", "tokens": true}`,
 	)
