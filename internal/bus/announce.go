@@ -18,7 +18,7 @@ const HeaderID = "Steradian-Id"
 func Announce(ctx context.Context, js jetstream.JetStream, stream jetstream.Stream, subject, id string, data []byte) error {
 	for {
 		var sequence uint64
-		switch last, err := stream.GetLastMsgForSubject(ctx, subject); {
+		switch last, err := Ask(ctx, subject, stream.GetLastMsgForSubject); {
 		case errors.Is(err, jetstream.ErrMsgNotFound):
 		case err != nil:
 			return err

@@ -5,11 +5,11 @@ package bus
 import (
 	"context"
 	"errors"
-	"iter"
+	"fmt"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/tinylib/msgp/msgp"
 
 	"steradian.example/steradian/schemas/wire"
 )
@@ -27,16 +27,40 @@ func Send[M any](ctx context.Context, js jetstream.JetStream, subject string, me
 	return ack.Sequence, nil
 }
 
+// Open is [wire.Decode] for bytes from the network. A seal shows only that they are unchanged, and
+// the decoder would trust a false length with an allocation, and any depth with its stack.
+func Open[M any](data []byte) (*M, error) {
+	if _, err := msgp.Skip(data); err != nil {
+		return nil, fmt.Errorf("%w: %w", wire.ErrDamaged, err)
+	}
+	return wire.Decode[M](data)
+}
+
+// Ask makes a request that is safe to repeat. One that meets an election or a broken connection is
+// lost without a word, so it is made again each second for as long as an election can last.
+func Ask[Q, A any](ctx context.Context, question Q, request func(context.Context, Q) (A, error)) (A, error) {
+	for range 9 {
+		attempt, cancel := context.WithTimeout(ctx, time.Second)
+		answer, err := request(attempt, question)
+		if cancel(); !errors.Is(err, context.DeadlineExceeded) {
+			return answer, err
+		}
+	}
+	last, cancel := context.WithTimeout(ctx, 5*time.Second) // the server may only be slow
+	defer cancel()
+	return request(last, question)
+}
+
 // Last returns the newest sealed message on a subject and its sequence: nil and 0 if there is none.
 // Unless the stream allows direct reads, its leader answers, so the answer is never stale.
 func Last[M any](ctx context.Context, stream jetstream.Stream, subject string) (*M, uint64, error) {
-	raw, err := stream.GetLastMsgForSubject(ctx, subject)
+	raw, err := Ask(ctx, subject, stream.GetLastMsgForSubject)
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return nil, 0, nil
 	} else if err != nil {
 		return nil, 0, err
 	}
-	message, err := wire.Decode[M](raw.Data)
+	message, err := Open[M](raw.Data)
 	return message, raw.Sequence, err
 }
 
@@ -46,77 +70,6 @@ func Conflict(err error) bool {
 	var api *jetstream.APIError
 	return errors.As(err, &api) && (api.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence ||
 		api.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequenceConstant)
-}
-
-// Follow yields a stream's messages in order, for ever. An error, such as the context's, is last.
-// It fetches up to 500 messages ahead, unless options say otherwise.
-func Follow(ctx context.Context, stream jetstream.Stream, config jetstream.OrderedConsumerConfig, options ...jetstream.PullMessagesOpt) iter.Seq2[jetstream.Msg, error] {
-	return func(yield func(jetstream.Msg, error) bool) {
-		// The client's own retries back off for up to ten seconds; the caller starts afresh sooner.
-		config.MaxResetAttempts, config.InactiveThreshold = 1, time.Minute
-		consumer, err := stream.OrderedConsumer(ctx, config)
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		messages, err := consumer.Messages(append(options, jetstream.PullHeartbeat(time.Second))...)
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		defer messages.Stop()
-		for next := jetstream.NextContext(ctx); ; {
-			if msg, err := messages.Next(next); !yield(msg, err) || err != nil {
-				return
-			}
-		}
-	}
-}
-
-// ByBytes makes [Follow] bound what it fetches ahead by size, for streams of large messages.
-// The bound exceeds the largest message, which could otherwise never be delivered.
-func ByBytes(conn *nats.Conn) jetstream.PullMessagesOpt {
-	return jetstream.PullMaxBytes(conn.MaxPayload() + 4<<20)
-}
-
-// From configures [Follow] to start at a sequence, on the given subjects or on all.
-func From(sequence uint64, subjects ...string) jetstream.OrderedConsumerConfig {
-	return jetstream.OrderedConsumerConfig{
-		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: max(sequence, 1), FilterSubjects: subjects,
-	}
-}
-
-// Stored is a message with its place in a stream.
-type Stored[M any] struct {
-	Message  *M
-	Sequence uint64
-}
-
-// Receive is [Follow] for sealed messages. One with a broken seal has a nil Message.
-func Receive[M any](ctx context.Context, stream jetstream.Stream, config jetstream.OrderedConsumerConfig) iter.Seq2[Stored[M], error] {
-	return func(yield func(Stored[M], error) bool) {
-		for msg, err := range Follow(ctx, stream, config) {
-			var stored Stored[M]
-			if err == nil {
-				stored, err = open[M](msg)
-			}
-			if !yield(stored, err) || err != nil {
-				return
-			}
-		}
-	}
-}
-
-func open[M any](msg jetstream.Msg) (Stored[M], error) {
-	meta, err := msg.Metadata()
-	if err != nil {
-		return Stored[M]{}, err
-	}
-	message, err := wire.Decode[M](msg.Data())
-	if errors.Is(err, wire.ErrDamaged) {
-		err = nil
-	}
-	return Stored[M]{message, meta.Sequence.Stream}, err
 }
 
 // Pause waits for d, or returns the cause of the context's end.

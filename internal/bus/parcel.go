@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -40,7 +41,7 @@ func Get[V any](ctx context.Context, s Shelf, p wire.Parcel) (*V, error) {
 	if err != nil {
 		return nil, err
 	}
-	return wire.Decode[V](data)
+	return Open[V](data)
 }
 
 // Store is [Put] for a value that is already sealed.
@@ -70,7 +71,7 @@ func (s Shelf) Fetch(ctx context.Context, p wire.Parcel) ([]byte, error) {
 			return nil, err
 		}
 		if i == 0 {
-			data = slices.Grow(part, max(0, p.Size-len(part)))
+			data = slices.Grow(part, max(0, min(p.Size, len(p.Sequences)*len(part))-len(part)))
 		} else {
 			data = append(data, part...)
 		}
@@ -81,21 +82,34 @@ func (s Shelf) Fetch(ctx context.Context, p wire.Parcel) ([]byte, error) {
 	return data, nil
 }
 
-// part reads one message. Any replica may answer, and one may be a moment behind.
+// doubted is when a replica last failed to answer, in Unix seconds. A server that has frozen keeps
+// its share of the direct reads for a minute or two, until the others give it up.
+var doubted atomic.Int64
+
+// part reads one message. A direct read is the cheapest, but any replica may get it, and one may be
+// behind or silent. The stream's leader then has the last word.
 func (s Shelf) part(ctx context.Context, sequence uint64) ([]byte, error) {
 	config := s.Stream.CachedInfo().Config
-	for pause := time.Millisecond; ; pause *= 2 {
-		msg, err := s.Stream.GetMsg(ctx, sequence)
-		switch {
-		case err == nil:
+	if config.Replicas <= 1 || time.Now().Unix() > doubted.Load()+120 {
+		attempt, cancel := context.WithTimeout(ctx, time.Second)
+		msg, err := s.Stream.GetMsg(attempt, sequence)
+		if cancel(); err == nil {
 			return msg.Data, nil
-		case !errors.Is(err, jetstream.ErrMsgNotFound):
-			return nil, fmt.Errorf("reading %s: %w", config.Name, err)
-		case config.Replicas <= 1 || pause > time.Second:
-			return nil, fmt.Errorf("message %d of %s: %w", sequence, config.Name, wire.ErrDamaged)
-		}
-		if err := Pause(ctx, pause); err != nil {
-			return nil, err
+		} else if errors.Is(err, context.DeadlineExceeded) {
+			doubted.Store(time.Now().Unix())
 		}
 	}
+	leader, err := Ask(ctx, config.Name, s.JS.Stream)
+	var msg *jetstream.RawStreamMsg
+	if err == nil {
+		leader.CachedInfo().Config.AllowDirect = false // the handle is ours alone
+		msg, err = Ask(ctx, sequence, func(ctx context.Context, at uint64) (*jetstream.RawStreamMsg, error) { return leader.GetMsg(ctx, at) })
+	}
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		err = wire.ErrDamaged
+	}
+	if err != nil {
+		return nil, fmt.Errorf("message %d of %s: %w", sequence, config.Name, err)
+	}
+	return msg.Data, nil
 }

@@ -46,7 +46,7 @@ func copyStream(ctx context.Context, s *store.Store, cursors feed.Cursors, name 
 	}
 	from := bus.From(uint64(cursor.Position) + 1)
 	if cursor.Position == 0 && !since.IsZero() {
-		from = jetstream.OrderedConsumerConfig{DeliverPolicy: jetstream.DeliverByStartTimePolicy, OptStartTime: &since}
+		from = jetstream.ConsumerConfig{DeliverPolicy: jetstream.DeliverByStartTimePolicy, OptStartTime: &since}
 	}
 	c := copier{store: s, slicer: s.NewSlicer(), publisher: s.Client.NewPublisher(client.PublishOptions{})}
 	// The cursor is saved well within the number of documents that fusion remembers.

@@ -77,7 +77,7 @@ func (s *Store) Commits(ctx context.Context) iter.Seq2[*wire.Commit, error] {
 		if (head != nil || err != nil) && !yield(head, err) || err != nil {
 			return
 		}
-		for stored, err := range bus.Receive[wire.Commit](ctx, s.streams[commits], bus.From(last+1)) {
+		for stored, err := range bus.Receive[wire.Commit](ctx, s.Conn, s.streams[commits], bus.From(last+1)) {
 			if (stored.Message != nil || err != nil) && !yield(stored.Message, err) {
 				return
 			}

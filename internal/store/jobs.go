@@ -68,7 +68,7 @@ func (s *Store) Notify(ctx context.Context, term string, note *wire.Note) error 
 // Serve does a stage's jobs, up to atOnce at a time, until the context ends or the queue fails.
 // A job may be done twice, even by two processes at once. Its context ends once it is unwanted.
 func (s *Store) Serve(ctx context.Context, stage Stage, atOnce int, log *slog.Logger, do func(context.Context, *wire.Job) error) error {
-	queue, err := s.streams[jobs].Consumer(ctx, string(stage))
+	queue, err := bus.Ask(ctx, string(stage), s.streams[jobs].Consumer)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func pull(ctx context.Context, queue jetstream.Consumer) (jetstream.Msg, error) 
 
 // work does one job and settles its message. A failure to settle only means a redelivery.
 func (s *Store) work(ctx context.Context, stage Stage, msg jetstream.Msg, log *slog.Logger, do func(context.Context, *wire.Job) error) {
-	job, err := wire.Decode[wire.Job](msg.Data())
+	job, err := bus.Open[wire.Job](msg.Data())
 	if err != nil {
 		log.Warn("dropping an unreadable job", "error", err)
 		_ = msg.Term()
@@ -162,7 +162,7 @@ func (s *Store) wanted(ctx context.Context, stage Stage, job *wire.Job) bool {
 
 // Queued is how many of a stage's jobs are waiting or under way.
 func (s *Store) Queued(ctx context.Context, stage Stage) (*jetstream.ConsumerInfo, error) {
-	queue, err := s.streams[jobs].Consumer(ctx, string(stage))
+	queue, err := bus.Ask(ctx, string(stage), s.streams[jobs].Consumer)
 	if err != nil {
 		return nil, err
 	}

@@ -37,19 +37,14 @@ func (s *Store) Entries(ctx context.Context, from uint64) iter.Seq2[Entry, error
 }
 
 // EntriesOf yields any stream's messages as entries.
-func (s *Store) EntriesOf(ctx context.Context, stream jetstream.Stream, from jetstream.OrderedConsumerConfig) iter.Seq2[Entry, error] {
+func (s *Store) EntriesOf(ctx context.Context, stream jetstream.Stream, from jetstream.ConsumerConfig) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		for msg, err := range bus.Follow(ctx, stream, from, bus.ByBytes(s.Conn)) {
+		for d, err := range bus.Follow(ctx, s.Conn, stream, from, bus.ByBytes(s.Conn)) {
 			if err != nil {
 				yield(Entry{}, fmt.Errorf("reading %s: %w", stream.CachedInfo().Config.Name, err))
 				return
 			}
-			meta, err := msg.Metadata()
-			if err != nil {
-				yield(Entry{}, err)
-				return
-			}
-			if !yield(Entry{meta.Sequence.Stream, meta.Timestamp, msg.Subject(), msg.Headers(), msg.Data(), meta.NumPending}, nil) {
+			if !yield(Entry{d.Sequence.Stream, d.Timestamp, d.Subject(), d.Headers(), d.Data(), d.NumPending}, nil) {
 				return
 			}
 		}

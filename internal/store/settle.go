@@ -43,10 +43,10 @@ func (s *Store) Settle(ctx context.Context) (*wire.Commit, error) {
 	if err != nil {
 		return nil, err
 	}
-	last := jetstream.OrderedConsumerConfig{
+	last := jetstream.ConsumerConfig{
 		DeliverPolicy: jetstream.DeliverLastPolicy, HeadersOnly: true, FilterSubjects: []string{s.Pipeline.JSONSubject(schemas.ChannelTopics)},
 	}
-	for msg, err := range bus.Follow(ctx, s.streams[schemas.ChannelTopics], last) {
+	for msg, err := range bus.Follow(ctx, s.Conn, s.streams[schemas.ChannelTopics], last) {
 		if err != nil || msg.Headers().Get(bus.HeaderID) >= ID(commit.Version, 0) {
 			return commit, err
 		}

@@ -75,11 +75,9 @@ func (s *Store) backlog(ctx context.Context, first, last uint64) (documents uint
 }
 
 // headers visits stored messages of the log, without their data, for as long as visit wants more.
-func (s *Store) headers(ctx context.Context, from jetstream.OrderedConsumerConfig, visit func(jetstream.Msg, *jetstream.MsgMetadata) bool) error {
-	consumer, err := s.Log.CreateConsumer(ctx, jetstream.ConsumerConfig{
-		DeliverPolicy: from.DeliverPolicy, OptStartSeq: from.OptStartSeq, FilterSubjects: from.FilterSubjects,
-		HeadersOnly: true, AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1,
-	})
+func (s *Store) headers(ctx context.Context, from jetstream.ConsumerConfig, visit func(jetstream.Msg, *jetstream.MsgMetadata) bool) error {
+	from.HeadersOnly, from.AckPolicy, from.MemoryStorage, from.Replicas = true, jetstream.AckNonePolicy, true, 1
+	consumer, err := bus.Ask(ctx, from, s.Log.CreateConsumer)
 	if err != nil {
 		return err
 	}

@@ -88,7 +88,7 @@ func Open(ctx context.Context, conn *nats.Conn, p schemas.Pipeline) (*Store, err
 		schemas.ChannelDocs, settings, cuts, commits, state, lease, jobs, work,
 		schemas.ChannelTopics, schemas.ChannelEvents, schemas.ChannelHistory,
 	} {
-		if s.streams[c], err = js.Stream(ctx, p.Stream(c)); err != nil {
+		if s.streams[c], err = bus.Ask(ctx, p.Stream(c), js.Stream); err != nil {
 			return nil, explain(p, err)
 		}
 	}
@@ -115,7 +115,7 @@ func Open(ctx context.Context, conn *nats.Conn, p schemas.Pipeline) (*Store, err
 func Exists(ctx context.Context, conn *nats.Conn, p schemas.Pipeline) error {
 	js, err := connect(conn, p)
 	if err == nil {
-		_, err = js.Stream(ctx, p.Stream(schemas.ChannelDocs))
+		_, err = bus.Ask(ctx, p.Stream(schemas.ChannelDocs), js.Stream)
 	}
 	return explain(p, err)
 }
@@ -127,7 +127,7 @@ func Create(ctx context.Context, conn *nats.Conn, p schemas.Pipeline, choose fun
 	if err != nil {
 		return nil, err
 	}
-	stream, err := js.Stream(ctx, p.Stream(settings))
+	stream, err := bus.Ask(ctx, p.Stream(settings), js.Stream)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		var config wire.Config
 		if config, err = choose(nil); err != nil {
@@ -192,7 +192,7 @@ func newest[M any](ctx context.Context, stream jetstream.Stream, filter string) 
 		}
 		var raw *jetstream.RawStreamMsg
 		if raw, err = stream.GetMsg(ctx, sequence); err == nil {
-			message, err = wire.Decode[M](raw.Data)
+			message, err = bus.Open[M](raw.Data)
 		} else if errors.Is(err, jetstream.ErrMsgNotFound) {
 			err = wire.ErrDamaged
 		}
@@ -211,7 +211,9 @@ func connect(conn *nats.Conn, p schemas.Pipeline) (jetstream.JetStream, error) {
 	if err := p.Validate(); err != nil {
 		return nil, Permanent{err}
 	}
-	if version := conn.ConnectedServerVersion(); version != "" && semver.Compare("v"+version, "v"+oldestServer) < 0 {
+	if version := conn.ConnectedServerVersion(); version == "" {
+		return nil, nats.ErrDisconnected
+	} else if semver.Compare("v"+version, "v"+oldestServer) < 0 {
 		return nil, Refuse("the NATS server is version %s: upgrade it to %s or later", version, oldestServer)
 	}
 	if enabled, _ := conn.ConnectedServerJetStream(); conn.IsConnected() && !enabled && conn.ConnectedClusterName() == "" {
@@ -232,7 +234,7 @@ func explain(p schemas.Pipeline, err error) error {
 
 // Info reads a stream's present state.
 func Info(ctx context.Context, stream jetstream.Stream) (jetstream.StreamState, error) {
-	info, err := stream.Info(ctx)
+	info, err := bus.Ask(ctx, stream, func(ctx context.Context, s jetstream.Stream) (*jetstream.StreamInfo, error) { return s.Info(ctx) })
 	if err != nil {
 		return jetstream.StreamState{}, err
 	}

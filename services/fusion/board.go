@@ -84,7 +84,7 @@ func (b *board) silence() time.Duration {
 
 // readNotes puts the workers' results on the board, ignoring those that come a second time.
 func (t *term) readNotes(ctx context.Context) error {
-	for stored, err := range bus.Receive[wire.Note](ctx, t.store.Work.Stream, bus.From(1, t.store.NotesSubject(t.name))) {
+	for stored, err := range bus.Receive[wire.Note](ctx, t.store.Conn, t.store.Work.Stream, bus.From(1, t.store.NotesSubject(t.name))) {
 		note := stored.Message
 		if err != nil {
 			return err

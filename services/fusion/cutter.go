@@ -126,7 +126,7 @@ func (c *cutter) lead(ctx context.Context, entries <-chan store.Entry, nudges <-
 				err = c.flush(ctx)
 			}
 		case msg := <-nudges:
-			if nudge, fault := wire.Decode[wire.Nudge](msg.Data); fault == nil {
+			if nudge, fault := bus.Open[wire.Nudge](msg.Data); fault == nil {
 				wanted = nudge.Log
 				if err = c.retune(ctx); err == nil {
 					err = c.guide(ctx)

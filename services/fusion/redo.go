@@ -17,7 +17,7 @@ func (c *cutter) redo(ctx context.Context, entries <-chan store.Entry) error {
 		c.sequence = min(c.sequence, recorded.LastSeq)
 		return err
 	}
-	for stored, err := range bus.Receive[wire.Cut](ctx, c.source.Cuts, bus.From(c.sequence+1)) {
+	for stored, err := range bus.Receive[wire.Cut](ctx, c.source.Conn, c.source.Cuts, bus.From(c.sequence+1)) {
 		if err != nil {
 			return err
 		}

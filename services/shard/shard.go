@@ -42,7 +42,7 @@ type shard struct {
 
 func (h *shard) run(ctx context.Context) error {
 	index := 0
-	for stored, err := range bus.Receive[wire.Plan](ctx, h.store.Work.Stream, bus.From(1, h.store.PlansSubject(h.job))) {
+	for stored, err := range bus.Receive[wire.Plan](ctx, h.store.Conn, h.store.Work.Stream, bus.From(1, h.store.PlansSubject(h.job))) {
 		plan := stored.Message
 		switch {
 		case err != nil:
