@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -33,7 +34,14 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if c.NATS == "" && c.Context == "" {
 		return errors.New("serve needs a NATS server: give --nats or --context, or use `steradian run`, which embeds one")
 	}
-	conn, err := c.connect(nats.RetryOnFailedConnect(true))
+	// The client retries in silence, even when the cause is a certificate that will never do.
+	var said time.Time
+	conn, err := c.connect(nats.RetryOnFailedConnect(true), nats.ReconnectErrHandler(func(_ *nats.Conn, err error) {
+		if time.Since(said) > 10*time.Second {
+			said = time.Now()
+			slog.Warn("can't connect to NATS", "error", err)
+		}
+	}))
 	if err != nil {
 		return err
 	}
