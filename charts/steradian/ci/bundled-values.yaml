@@ -1,0 +1,2 @@
+nats:
+  bundled: {enabled: true}
