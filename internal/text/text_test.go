@@ -202,6 +202,15 @@ func TestChineseDictionariesAreLinked(t *testing.T) {
 	}
 }
 
+func TestRepliesLoseTheirAttributions(t *testing.T) {
+	examples{
+		{"Re: ferries\n\nIn article <1@example.org> ann@example.org (Ann Lee) writes:\n>storm\nharbour", "ferries storm harbour"},
+		{"ferries\r\nOn Monday, Ann Lee <ann@example.org>\r\nwrote:\r\n> bo@example.org (Bo Berg) writes: \r\n>> storm", "ferries storm"},
+		{"The mayor wrote:\nferries stay", "mayor ferries stay"},
+		{"Mayor @user17 wrote:\nferries stay", "mayor ferries stay"},
+	}.check(t, Options{}, schemas.Document{})
+}
+
 func BenchmarkPost(b *testing.B) {
 	posts := []string{
 		"RT @user17: River levels are still rising near the old bridge, stay safe #flood https://example.org/a1B2",
