@@ -38,7 +38,7 @@ func Describe(m *topic.Model, t *Traffic) schemas.Update {
 			Recent:      recent[k],
 			Trend:       Trend(recent[k], weights[k]),
 			Shares:      shares[k],
-			Background:  info.Pin == "" && !info.Emerging && isFiller(m, words[k], coherence[k]),
+			Background:  info.Pin == "" && !info.Emerging && isFiller(m, k, words[k], coherence[k]),
 			Emerging:    info.Emerging,
 			Pin:         info.Pin,
 			Anchors:     anchors(info.Anchors),

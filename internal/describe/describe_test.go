@@ -203,6 +203,19 @@ func TestATopicOfEveryonesWordsIsBackground(t *testing.T) {
 	}
 }
 
+func TestLoneHanCharactersShowOnlyForWantOfWords(t *testing.T) {
+	list := []word{{text: "图", probability: 0.5}}
+	for _, text := range numbered(1, judgedWords, "市场")[0] {
+		if got := terms(list, nil); got[0].text != "图" {
+			t.Errorf("among %d words, the first is %q", len(list), got[0].text)
+		}
+		list = append(list, word{text: text, probability: 0.01})
+	}
+	if got := terms(list, nil); !slices.Equal(got, list[1:]) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestLabelsAreShortAndDistinct(t *testing.T) {
 	var list []word
 	for i, text := range []string{"flood", "#floods", "river bank", "banks", "rain", "storm"} {

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// phraseShare is the part that a topic must have in a document for its phrases to be read there.
-	phraseShare = 0.25
+	// A topic's phrases are read in the documents where it has at least mainShare, and then, since a
+	// small topic has few of those, wherever it has sideShare.
+	mainShare, sideShare = 0.25, 0.08
 	// A phrase is in at least phraseDocuments, and in phraseUse of those that hold one of its words.
 	phraseDocuments = 3
 	phraseUse       = 0.5
@@ -53,8 +54,10 @@ func (r *reading) phrases(words [][]word) [][]phrase {
 	}
 	var u usage
 	for k := range words {
-		r.use(&u, k, words[k])
-		found[k] = u.phrases(words[k], r.documents)
+		for _, share := range []float32{mainShare, sideShare} {
+			r.use(&u, k, words[k], share)
+			found[k] = u.phrases(found[k], words[k], r.documents)
+		}
 	}
 	return found
 }
@@ -74,8 +77,8 @@ func (r *reading) isUnordered() bool {
 	return votes > 0
 }
 
-// use fills u for topic k.
-func (r *reading) use(u *usage, k int, words []word) {
+// use fills u from the documents in which topic k has at least this share.
+func (r *reading) use(u *usage, k int, words []word, share float32) {
 	defer r.ranking(words)()
 	*u = usage{ranks: append(u.ranks[:0], gap), owners: append(u.owners[:0], 0)}
 	add := func(rank byte, d int) {
@@ -92,7 +95,7 @@ func (r *reading) use(u *usage, k int, words []word) {
 		}
 	}
 	for _, m := range r.members[k] {
-		if m.share >= phraseShare && !r.documents[m.document].is(copied|hidden) {
+		if m.share >= share && !r.documents[m.document].is(copied|hidden) {
 			bag, _ := r.bags.Bag(m.document)
 			for _, w := range bag {
 				add(r.ranks[w]-1, m.document)
@@ -107,8 +110,8 @@ func (u *usage) owns(n int, rank byte) bool {
 	return n >= phraseDocuments && float64(n) >= phraseUse*float64(u.documents[rank])
 }
 
-// phrases takes the commonest pairs first, and makes each as long as it will go.
-func (u *usage) phrases(words []word, documents []document) (found []phrase) {
+// phrases adds to those found. It takes the commonest pairs first, and makes each as long as it will go.
+func (u *usage) phrases(found []phrase, words []word, documents []document) []phrase {
 	var pairs [][]byte
 	for a := range byte(len(words)) {
 		for b := range byte(len(words)) {
@@ -273,7 +276,8 @@ func isLetter(s string) bool {
 }
 
 // terms returns a topic's words with its phrases among them. A phrase has the probability of its
-// least likely word, which every one of its words gives up. An absorbed word leaves the list.
+// least likely word, which every one of its words gives up. An absorbed word leaves the list, and
+// so do lone Han characters if enough else is left.
 func terms(words []word, phrases []phrase) []word {
 	list := slices.Clone(words)
 	for _, p := range phrases {
@@ -290,5 +294,9 @@ func terms(words []word, phrases []phrase) []word {
 		}
 		list = append(list, term)
 	}
-	return slices.DeleteFunc(list, func(w word) bool { return w.probability <= 0 })
+	list = slices.DeleteFunc(list, func(w word) bool { return w.probability <= 0 })
+	if whole := slices.DeleteFunc(slices.Clone(list), word.isLoneHan); len(whole) >= judgedWords {
+		return whole
+	}
+	return list
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"steradian.example/steradian/internal/score"
@@ -27,6 +28,10 @@ const (
 	// that are common everywhere, and the second alone words seen twice.
 	distinctivePower = 2
 	labelPower       = 0.5
+
+	// fillerMass is the least size of a background topic. A smaller one has too few sampled documents
+	// to show that it is coherent.
+	fillerMass = 0.02
 
 	labelTerms = 3
 	labelRunes = 36
@@ -77,7 +82,7 @@ func overall(m *topic.Model, w int) (sum float64) {
 }
 
 // clarity is how well a term speaks for a topic by itself: half for a hashtag, and a quarter for a
-// single character, which in Chinese is more often part of a word than a word.
+// single character.
 func (w word) clarity() float64 {
 	switch {
 	case utf8.RuneCountInString(w.text) == 1:
@@ -86,6 +91,13 @@ func (w word) clarity() float64 {
 		return 0.5
 	}
 	return 1
+}
+
+// isLoneHan reports whether the word is one Han character. Those help to group documents, but are
+// mostly pieces of names and headlines' abbreviations, which tell a reader little.
+func (w word) isLoneHan() bool {
+	r, size := utf8.DecodeRuneInString(w.text)
+	return size == len(w.text) && unicode.Is(unicode.Han, r)
 }
 
 // clip returns a copy of s, cut with an ellipsis if it has more than n bytes.
@@ -189,10 +201,13 @@ func (r *reading) coherence(words [][]word) []float64 {
 	return c.NPMI(0.5)
 }
 
-// isFiller reports whether a topic is of filler words. Its top words are then used by many other
-// topics, make up little of its text, and meet hardly more often than by chance. Each sign alone
-// also fits real topics, and a real topic is a worse thing to hide than filler is to show.
-func isFiller(m *topic.Model, words []word, coherence float64) bool {
+// isFiller reports whether topic k is of filler words. It is then large, and its top words are used
+// by many other topics, make up little of its text, and meet hardly more often than by chance. Each
+// sign alone also fits real topics, and a real topic is a worse thing to hide than filler is to show.
+func isFiller(m *topic.Model, k int, words []word, coherence float64) bool {
+	if m.Topics[k].Mass < fillerMass {
+		return false
+	}
 	words = head(words, judgedWords)
 	var entropy, mass float64
 	for _, w := range words {
