@@ -45,7 +45,7 @@ type commandLine struct {
 	Version    versionCommand               `cmd:"" help:"Print the version, as --version does."`
 
 	Config    kong.ConfigFlag `placeholder:"FILE" help:"JSON file of flags, such as {\"topics\": \"50\", \"half_life\": \"6h\"}."`
-	LogLevel  slog.Level      `default:"info" placeholder:"LEVEL" help:"One of debug, info, warn and error."`
+	LogLevel  *slog.Level     `placeholder:"LEVEL" help:"One of debug, info, warn and error (default: info, or warn for demo)."`
 	LogFormat string          `default:"text" enum:"text,json" help:"Either text or json."`
 }
 
@@ -77,7 +77,12 @@ func main() {
 	}
 	command, err := parser.Parse(args)
 	parser.FatalIfErrorf(err)
-	options := &slog.HandlerOptions{Level: line.LogLevel}
+	level := slog.LevelInfo
+	if command.Command() == "demo" {
+		level = slog.LevelWarn
+	}
+	set(&level, line.LogLevel)
+	options := &slog.HandlerOptions{Level: level}
 	if slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, options))); line.LogFormat == "json" {
 		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, options)))
 	}

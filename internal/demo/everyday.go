@@ -8,7 +8,7 @@ var everyday = [...]script{
 			in the derby match|in the cup semifinal|in a tense league match|against the league champions|in the second half|in stoppage time|in the away match|at a packed stadium`,
 		second: `The coach|The club|The goalkeeper|The football team|The head coach|The squad
 			praised the fans|blamed the referee|can still win the league|faces relegation|stays unbeaten|wants a new striker|eyes the trophy
-			after the match|this season|after the final whistle|before the transfer window|despite the defeat|on goal difference`,
+			after the match|this season|after the final whistle|before the transfer window|despite the defeat|on goal difference|in the league`,
 	},
 	{
 		name: "weather", words: "rain forecast wind showers temperatures", hashtags: "weather|forecast|rain",
@@ -45,16 +45,16 @@ var everyday = [...]script{
 			longer battery life|a brighter screen|encrypted backups|wireless charging|a sharper camera|offline sync|stricter privacy settings|a redesigned keyboard`,
 		second: `Developers|Beta testers|Phone owners|App makers|Laptop users|Software engineers
 			found a bug|can download the update|complain of battery drain|like the interface|must install a patch|noticed the app crashing
-			on older devices|in the app store|after the software upgrade|on every phone|in the beta version|after a reboot`,
+			on older devices|in the app store|after the software upgrade|on every phone|in the beta version|after a reboot|in the software|since the update|within the app`,
 	},
 	{
 		name: "health", words: "hospital doctors patients vaccine nurses", hashtags: "health|medicine|hospital",
 		lead: `Doctors|Hospital nurses|Family doctors|Surgeons|Health workers|Cancer specialists|Nurses|Pharmacists
 			recommend|begin offering|urge|question|expand|are trialling
-			the flu vaccine|earlier cancer screening|a diabetes treatment|blood pressure checks|a vaccine booster|a cheaper heart drug|physical therapy
+			the flu vaccine|yearly cancer screening|a diabetes treatment|blood pressure checks|a vaccine booster|a cheaper heart drug|physical therapy
 			for older patients|at the hospital|for pregnant patients|in walk-in clinics|on hospital wards`,
 		second: `Patients|Most patients|Chronic patients|People with symptoms|Those given the vaccine
-			recovered sooner|had fewer infections|reported side effects|needed less medication|avoided surgery|left hospital earlier
+			recovered sooner|had fewer infections|reported side effects|needed less medication|avoided surgery|spent less time in hospital
 			in a clinical trial|according to doctors|with care from nurses|in a medical study|after one dose|following diagnosis`,
 	},
 	{
@@ -63,7 +63,7 @@ var everyday = [...]script{
 			roast potatoes|creamy pasta|lentil soup|baked aubergine|mushroom risotto|spicy noodles|crispy tofu|stuffed peppers
 			with garlic butter|in tomato sauce|with lemon and herbs|straight from the oven|with cheese sauce|with ginger and garlic|with brown butter`,
 		second: `Chop the onions,|Melt the butter,|Crush the garlic,|Preheat the oven,|Whisk the sauce,|Warm some olive oil,
-			stir in the flour|sprinkle with salt|toss with basil|pour over the sauce|fold in the cream
+			stir in the flour|sprinkle with salt|toss with basil|pour over the sauce|fold in the cream|follow the recipe|thicken the sauce|add a spoonful of honey
 			and bake until golden|and simmer gently|and serve with bread|and finish in the oven|and taste as you go`,
 	},
 	{
@@ -109,7 +109,7 @@ var everyday = [...]script{
 			tulip bulbs|sunflower seeds|climbing roses|dwarf apple trees|wildflower seeds|lavender cuttings|hardy ferns|sweet pea seedlings
 			in a shady garden|in clay soil|in raised beds|in pots of compost|in the greenhouse|along a garden fence|in sandy soil`,
 		second: `Dig in compost|Loosen the soil|Sow the seeds thinly|Prune dead stems|Pull the weeds|Mulch with compost
-			and water the roots|and watch for slugs|and feed each plant|and rake the lawn|and trim the hedge
-			for spring flowers|to bring bees to the garden|before the buds open|for a longer bloom|to keep the soil moist`,
+			and water the roots|and watch for slugs|and feed each plant|and rake the lawn|and trim the hedge|and tidy the garden|and turn the compost|and label the seeds
+			for spring flowers|to bring bees to the garden|before the buds open|for a longer bloom|to keep the soil moist|while the soil is damp|all over the garden`,
 	},
 }

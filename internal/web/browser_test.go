@@ -105,9 +105,10 @@ func TestBrowserFollowsAPipeline(t *testing.T) {
 
 	outputtest.Send(s.Pipeline, schemas.ChannelEvents, outputtest.Event(1, schemas.Emerging, 3, "café"))
 	b.sees("events", "first word of café")
-	u.ID, u.Withdrawn = outputtest.ID(4), []string{"first"}
+	u.ID, u.Withdrawn, u.Topics[2].Trend = outputtest.ID(4), []string{"first"}, 0.5
 	outputtest.Send(s.Pipeline, schemas.ChannelTopics, u)
 	b.until("!$('events').innerText.includes('first word') && $('events').innerText.includes('second word')")
+	b.sees("topics", "emerging") // the story is rising, though the model no longer holds it
 
 	// Unlike a keyboard, chromedp types a character even when the page has taken its key.
 	b.do(chromedp.KeyEvent("/" + kb.Backspace + "CAFE"))

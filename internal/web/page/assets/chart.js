@@ -1,8 +1,8 @@
 // Charts of share over time, drawn by uPlot.
 "use strict";
 
-const chartedTopics = 12;
-const chartedStories = 4;
+const chartedTopics = 14;
+const chartedStories = 3;
 
 // periodAxis places points by time where every one has a later time than the last, and otherwise
 // by the number of documents read.
@@ -55,7 +55,7 @@ class StackedChart {
 
   options(look) {
     const axis = { stroke: look.ink, font: `11px ${look.font}`, ticks: { show: false } };
-    const margin = this.labelled ? Math.min(210, look.width * 0.3) : 14;
+    const margin = this.labelled ? Math.min(230, look.width * 0.32) : 30;
     const tip = h("div.tip", { hidden: true });
     return {
       width: look.width,
@@ -108,7 +108,7 @@ class StackedChart {
 
   // label names each band beside its right end, moving names apart just enough to be read.
   label(plot) {
-    const line = 16;
+    const line = 15;
     let total = 0;
     const ys = this.bands.map((band) => {
       const last = band.values.at(-1) ?? 0;
@@ -123,11 +123,12 @@ class StackedChart {
 
 const shareChart = new StackedChart($("chart"), { labelled: true });
 
-// showShares charts the first topics and the biggest stories. Bands lie in the order of their ids,
-// so that none changes place and a new story rises on top.
+// showShares charts the first topics, background last, and the biggest stories. Bands lie in the order
+// of their ids, so that none changes place and a new story rises on top.
 function showShares(topics) {
   const stories = topics.filter((topic) => topic.emerging).sort((a, b) => b.recent - a.recent).slice(0, chartedStories);
-  const charted = [...topics.filter((topic) => !topic.emerging).slice(0, chartedTopics), ...stories].sort((a, b) => a.id - b.id);
+  const others = topics.filter((topic) => !topic.emerging).sort((a, b) => !!a.background - !!b.background);
+  const charted = [...others.slice(0, chartedTopics), ...stories].sort((a, b) => a.id - b.id);
   shareChart.show(state.update.timeline, charted.map((topic) =>
     ({ label: topic.label, colour: colour(topic), values: topic.shares, href: `#topic=${topic.id}`, hot: topic.emerging })));
   show($("charted"), [

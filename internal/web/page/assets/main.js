@@ -7,6 +7,7 @@ function draw() {
   $("note").hidden = !note;
   show($("note"), note);
   $("board").hidden = $("search").disabled = empty;
+  markStories();
   showHeader();
   showHealth();
   showPublishing();

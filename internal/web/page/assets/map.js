@@ -38,15 +38,24 @@ function discs(topics) {
 }
 
 const ruler = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: `500 11px ${getComputedStyle(document.body).fontFamily}` });
-const anchorWord = (topic) => (topic.anchors[0]?.word ?? topic.label).replace(/^(.{13}).{2,}/u, "$1…");
 
-// names labels as many discs as it can without overlap, the stories and the largest first.
+// anchorWord is the topic's likeliest anchor, which tells a reader more than its sharpest does.
+function anchorWord({ anchors, words, label }) {
+  const isAnchor = (name) => anchors.some(({ word }) => word === name);
+  const name = words.flatMap(({ word }) => word.split(" ")).find(isAnchor) ?? anchors[0]?.word ?? label;
+  return name.replace(/^(.{13}).{2,}/u, "$1…");
+}
+
+// names labels as many discs as it can without overlap, the stories and the largest first. Where
+// there are few discs, a name may move off centre to fit.
 function names(placed) {
   const taken = [];
   for (const { topic, x, y } of placed.toSorted((a, b) => !!b.topic.emerging - !!a.topic.emerging || b.r - a.r)) {
     const half = ruler.measureText(anchorWord(topic)).width / 2 + 5;
-    const name = { topic, half, x: Math.min(Math.max(x, half), mapWidth - half), y };
-    if (taken.every((other) => Math.abs(other.x - name.x) > other.half + half || Math.abs(other.y - y) > 20)) taken.push(name);
+    const [shifts, gap] = placed.length > 30 ? [[0], 20] : [[0, -13, 13], 12];
+    const name = shifts.map((shift) => ({ topic, half, x: Math.min(Math.max(x, half), mapWidth - half), y: y + shift }))
+      .find((name) => taken.every((other) => Math.abs(other.x - name.x) > other.half + half || Math.abs(other.y - name.y) > gap));
+    if (name) taken.push(name);
   }
   return taken.sort((a, b) => a.topic.id - b.topic.id);
 }

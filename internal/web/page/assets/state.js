@@ -53,6 +53,15 @@ function foldLastPeriod({ timeline, topics }) {
   for (const { shares } of topics) shares.splice(-2, 2, (shares.at(-2) * (b - a) + shares.at(-1) * (c - b)) / (c - a));
 }
 
+// markStories keeps the latest stories' topics marked while they are still rising. The model stops
+// holding a topic as soon as it can stand alone, which for a big story is within seconds.
+function markStories() {
+  for (const story of state.events.filter(isStory).slice(-3)) {
+    const topic = state.topics.get(story.topic);
+    if (topic?.trend >= 0.1) topic.emerging = true;
+  }
+}
+
 function addEvent(event) {
   const { stories = [], others = [] } = Object.groupBy([...state.events, event], (e) => (isStory(e) ? "stories" : "others"));
   state.events = [...stories.slice(-keptEvents), ...others.slice(-keptEvents)].sort(byID);
@@ -67,8 +76,10 @@ const solidAngle = (topic) => topic.anchors.reduce((sum, anchor) => sum + anchor
 // A topic's colour follows from its id, so it never changes. Orange is kept for stories.
 function colour(topic) {
   if (topic.emerging) return `oklch(${0.68 + 0.05 * (topic.id % 3)} 0.19 ${38 + 11 * (topic.id % 3)})`;
-  const hue = 110 + 235 * ((topic.id * 0.618034) % 1);
-  return `oklch(${0.62 + 0.065 * (topic.id % 3)} ${topic.background ? 0.01 : 0.095} ${hue.toFixed(0)})`;
+  const hue = 85 + 290 * ((topic.id * 0.618034) % 1);
+  const yellow = Math.max(0, 1 - Math.abs(hue - 95) / 50); // which is mud unless it is light
+  const lightness = 0.6 + 0.075 * (topic.id % 3);
+  return `oklch(${(lightness + yellow * (0.84 - lightness)).toFixed(3)} ${topic.background ? 0.01 : 0.105} ${hue.toFixed(0)})`;
 }
 
 const tint = (topic) => (topic ? `--tint: ${colour(topic)};` : "");
