@@ -21,10 +21,15 @@ type studyCommand struct {
 	Prior       priorCommand       `cmd:"" help:"Recover any model's topic-topic covariance and Dirichlet parameters."`
 }
 
+func (*studyCommand) Help() string {
+	return `"steradian study experiments --help" lists the flags of plain "steradian study".`
+}
+
 type experimentsCommand struct {
 	Files         []string `arg:"" optional:"" name:"file" help:"A corpus to hold documents out of and to take the true topics from (default: generated)."`
 	Out           string   `short:"o" type:"path" default:"study" placeholder:"DIR" help:"Folder for the tables and plots (default: ${default})."`
 	Only          []string `default:"directions,shards,documents,held-out,swimmer" placeholder:"NAME" help:"Some of ${default}."`
+	Methods       []string `default:"solid-angle,value,index,recover-l2,recover,ddp,spectral" placeholder:"NAME" help:"Some of ${default}."`
 	Model         string   `type:"existingdir" placeholder:"DIR" help:"Take the true topics from this model folder."`
 	Topics        int      `default:"20" help:"How many true topics there are, without --model."`
 	Documents     int      `default:"9000" help:"The most synthetic documents, of 300 tokens each."`
@@ -43,12 +48,13 @@ Examples:
 
 	steradian study
 	steradian study --only swimmer --runs 5
+	steradian study --only documents --methods value,recover-l2
 	steradian study corpus.txt --format tokens --topics 100 --documents 300000`
 }
 
 func (c *experimentsCommand) Run(ctx context.Context) error {
 	s := study.Settings{
-		Experiments: c.Only, Topics: c.Topics, Documents: c.Documents, Shards: c.Shards, HeldOutTopics: c.HeldOutTopics,
+		Experiments: c.Only, Methods: c.Methods, Topics: c.Topics, Documents: c.Documents, Shards: c.Shards, HeldOutTopics: c.HeldOutTopics,
 		Runs: c.Runs, Seed: c.Seed, Dir: c.Out, Text: os.Stdout, Log: slog.Default(),
 	}
 	err := s.Validate()

@@ -38,8 +38,8 @@ func (t *table) draw(path string) error {
 	legend := plot.NewLegend()
 	legend.Top, legend.Left, legend.XOffs, legend.YOffs = true, true, 8, -20
 	legend.Padding = 3
-	for i, name := range methods {
-		line, points := series(i, nil)
+	for _, name := range methods {
+		line, points := series(name, nil)
 		legend.Add(name, line, points)
 	}
 	width := vg.Length(panelWidth * len(panels))
@@ -59,7 +59,7 @@ func (t *table) panel(at int, methods []string) *plot.Plot {
 	p, m := plot.New(), t.measures[at]
 	p.Title.Text, p.X.Label.Text, p.X.Scale = m.name, t.axis, plot.LogScale{}
 	var ticks plot.ConstantTicks
-	for i, name := range methods {
+	for _, name := range methods {
 		var xys plotter.XYs
 		for _, r := range t.rows {
 			if y := r.means[at]; r.method == name && !math.IsNaN(y) && (y > 0 || !m.logarithmic) {
@@ -70,7 +70,7 @@ func (t *table) panel(at int, methods []string) *plot.Plot {
 			}
 		}
 		if xys != nil {
-			line, points := series(i, xys)
+			line, points := series(name, xys)
 			p.Add(line, points)
 		}
 	}
@@ -78,17 +78,26 @@ func (t *table) panel(at int, methods []string) *plot.Plot {
 	switch {
 	case ticks == nil:
 		p.X.Scale = plot.LinearScale{}
-	case m.logarithmic: // whole decades, so that the axis has labels
-		p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
-		p.Y.Min, p.Y.Max = math.Pow(10, math.Floor(math.Log10(p.Y.Min))), math.Pow(10, math.Floor(math.Log10(p.Y.Max))+1)
+	case m.logarithmic:
+		ticks := decades(p.Y.Min, p.Y.Max)
+		p.Y.Scale, p.Y.Tick.Marker, p.Y.Min, p.Y.Max = plot.LogScale{}, ticks, ticks[0].Value, ticks[len(ticks)-1].Value
 	case p.Y.Min >= 0:
 		p.Y.Min, p.Y.Max = 0, max(p.Y.Max, 0.1)
 	}
 	return p
 }
 
-// series styles the ith method's line.
-func series(i int, xys plotter.XYs) (*plotter.Line, *plotter.Scatter) {
+// decades are the powers of ten that enclose a range. Gonum's own ticks leave some unlabelled.
+func decades(least, most float64) (ticks plot.ConstantTicks) {
+	for power := int(math.Floor(math.Log10(least))); math.Pow10(power-1) <= most; power++ {
+		ticks = append(ticks, plot.Tick{Value: math.Pow10(power), Label: strconv.FormatFloat(math.Pow10(power), 'f', -1, 64)})
+	}
+	return ticks
+}
+
+// series styles a method's line, the same way in every plot.
+func series(method string, xys plotter.XYs) (*plotter.Line, *plotter.Scatter) {
+	i := slices.Index(Methods, method)
 	ink := plotutil.DarkColors[i%len(plotutil.DarkColors)]
 	return &plotter.Line{XYs: xys, LineStyle: draw.LineStyle{Color: ink, Width: 1}},
 		&plotter.Scatter{XYs: xys, GlyphStyle: draw.GlyphStyle{Color: ink, Radius: 2.5, Shape: plotutil.Shape(i)}}

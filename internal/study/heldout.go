@@ -13,7 +13,6 @@ import (
 )
 
 // heldOut is table 1: the likelihood of a random fifth of the documents under models of the rest.
-// The methods that the table leaves out run only at the first number of topics.
 func (s *study) heldOut(ctx context.Context) error {
 	corpus, origin := s.Corpus, "the given corpus"
 	if corpus == nil {
@@ -26,12 +25,8 @@ func (s *study) heldOut(ctx context.Context) error {
 		order := rand.New(rand.NewPCG(seed, 3)).Perm(corpus.Len())
 		test, train := order[:len(order)/5], subset(corpus, order[len(order)/5:], nil)
 		words, documents := tokens(corpus, test, train)
-		for i, k := range s.HeldOutTopics {
-			names := []string{solidAngle, method.Value, method.RecoverL2}
-			if i == 0 {
-				names = append(names[:1], method.Names...)
-			}
-			for _, name := range names {
+		for _, name := range s.Methods {
+			for _, k := range s.HeldOutTopics {
 				s.Log.Info("fitting", "experiment", t.name, "method", name, "topics", k, "seed", seed)
 				f, err := s.fit(ctx, train, method.Options{Name: name, Topics: k, Seed: seed})
 				if err != nil {

@@ -1,9 +1,8 @@
 // Package study reruns the experiments in section 5 of Ding et al. (2014).
 //
 // Each experiment writes a table as text and as CSV, and a plot as SVG or pictures as PNG.
-// Everything but the times
-// depends only on the settings. Fits run one at a time, and a time is the whole process's CPU time
-// during one: all shards, the centre and NATS.
+// Everything but the times depends only on the settings. Fits run one at a time, and a time is the
+// whole process's CPU time during one: all shards, the centre and NATS.
 package study
 
 import (
@@ -26,9 +25,13 @@ import (
 // Experiments lists the experiments, in the order of the paper.
 var Experiments = []string{"directions", "shards", "documents", "held-out", "swimmer"}
 
+// Methods lists the methods that can be compared, the pipeline's own first.
+var Methods = append([]string{solidAngle}, method.Names...)
+
 // Settings say what to run and at what size.
 type Settings struct {
-	Experiments []string
+	// Each of the Experiments runs those of its methods that are among the Methods.
+	Experiments, Methods []string
 	// Corpus, if given, is what held-out likelihood is measured on, and its topics are those of the
 	// synthetic corpora unless Model gives others. With neither, the topics are generated.
 	Corpus *bag.Set
@@ -54,6 +57,11 @@ func (s *Settings) Validate() error {
 	for _, name := range s.Experiments {
 		if !slices.Contains(Experiments, name) {
 			return fmt.Errorf("no experiment is named %q: use some of %s", name, strings.Join(Experiments, ", "))
+		}
+	}
+	for _, name := range s.Methods {
+		if !slices.Contains(Methods, name) {
+			return fmt.Errorf("no method is named %q: use some of %s", name, strings.Join(Methods, ", "))
 		}
 	}
 	for _, k := range append([]int{s.Topics}, s.HeldOutTopics...) {

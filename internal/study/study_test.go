@@ -17,7 +17,7 @@ import (
 
 func small(t *testing.T, experiments ...string) Settings {
 	return Settings{
-		Experiments: experiments, Topics: 4, Documents: 450, Shards: 5, HeldOutTopics: []int{2, 4}, Runs: 1,
+		Experiments: experiments, Methods: Methods, Topics: 4, Documents: 450, Shards: 5, HeldOutTopics: []int{2, 4}, Runs: 1,
 		Dir: t.TempDir(), Text: io.Discard, Log: slog.New(slog.DiscardHandler),
 	}
 }
@@ -48,7 +48,7 @@ func TestExperimentsWriteTablesAndPlots(t *testing.T) {
 	if err := Run(t.Context(), brokertest.Connect(t), s); err != nil {
 		t.Fatal(err)
 	}
-	for name, rows := range map[string]int{"directions": 5, "shards": 6, "documents": 21, "documents-novel": 21, "held-out": 10} {
+	for name, rows := range map[string]int{"directions": 5, "shards": 6, "documents": 21, "documents-novel": 21, "held-out": 14} {
 		svg, err := os.ReadFile(filepath.Join(s.Dir, name+".svg"))
 		if got := len(figures(t, s.Dir, name)); got != rows || err != nil || !strings.Contains(string(svg), ">value<") {
 			t.Errorf("%s has %d rows, not %d, or its plot lacks a legend (%v)", name, got, rows, err)
@@ -78,6 +78,7 @@ func TestSwimmer(t *testing.T) {
 func TestSettingsAreChecked(t *testing.T) {
 	for want, change := range map[string]func(*Settings){
 		`named "speed"`: func(s *Settings) { s.Experiments = []string{"speed"} },
+		`named "gibbs"`: func(s *Settings) { s.Methods = []string{"gibbs"} },
 		"1 topics":      func(s *Settings) { s.HeldOutTopics = []int{1} },
 		"0 shards":      func(s *Settings) { s.Shards = 0 },
 		"4 documents":   func(s *Settings) { s.Documents = 4 },

@@ -46,6 +46,9 @@ func (s *study) swim(ctx context.Context, name string, minFrequency int) error {
 			{solidAngle, 1, 1}, {method.Value, swimmerShards, 1}, {method.Index, swimmerShards, 1},
 			{method.DDP, 1, 1}, {method.RecoverL2, 1, 1}, {method.DDP, 1, swimmerShards}, {method.RecoverL2, 1, swimmerShards},
 		} {
+			if !slices.Contains(s.Methods, c.method) {
+				continue
+			}
 			label := c.method
 			if c.parts > 1 {
 				label += " averaged"
@@ -60,10 +63,7 @@ func (s *study) swim(ctx context.Context, name string, minFrequency int) error {
 			strips = append(strips, strip{label, align(limbs, topics)})
 		}
 	}
-	if err := s.write(t); err != nil {
-		return err
-	}
-	return drawStrips(s.path(name+".png"), strips)
+	return s.publish(t, func() error { return drawStrips(s.path(name+".png"), strips) })
 }
 
 // cut divides a corpus into equal parts that hold only the kept words.

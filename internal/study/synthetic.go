@@ -61,7 +61,7 @@ func (s *study) documents(ctx context.Context) error {
 	}
 	var trials []trial
 	for _, m := range []int{s.Documents / 9, s.Documents / 3, s.Documents} {
-		for _, name := range slices.Concat([]string{solidAngle}, method.Names) {
+		for _, name := range Methods {
 			trials = append(trials, trial{m, m, method.Options{Name: name, Alpha0: alpha * float64(len(s.truth.Topics))}})
 		}
 	}
@@ -99,6 +99,9 @@ func (s *study) synthetic(ctx context.Context, name, axis string, truth synth.Tr
 	for _, seed := range s.seeds() {
 		var corpus *bag.Set
 		for _, trial := range trials {
+			if !slices.Contains(s.Methods, trial.options.Name) {
+				continue
+			}
 			if corpus == nil || corpus.Len() != trial.documents {
 				corpus = truth.Corpus(trial.documents, documentLength, alpha, seed)
 			}

@@ -81,14 +81,15 @@ func (s *study) path(name string) string { return filepath.Join(s.Dir, name) }
 
 // plot writes a table and draws it.
 func (s *study) plot(t *table) error {
-	if err := s.write(t); err != nil {
-		return err
-	}
-	return t.draw(s.path(t.name + ".svg"))
+	return s.publish(t, func() error { return t.draw(s.path(t.name + ".svg")) })
 }
 
-// write prints a table and saves it.
-func (s *study) write(t *table) error {
+// publish prints a table, saves it and draws its picture, unless it has no rows.
+func (s *study) publish(t *table, draw func() error) error {
+	if len(t.rows) == 0 {
+		s.Log.Warn("none of the chosen methods takes part", "experiment", t.name)
+		return nil
+	}
 	text := tabwriter.NewWriter(s.Text, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(text, "%s: %s\n", t.name, t.title)
 	for _, line := range t.cells() {
@@ -102,5 +103,8 @@ func (s *study) write(t *table) error {
 	if err := csv.NewWriter(&file).WriteAll(t.cells()); err != nil {
 		return err
 	}
-	return os.WriteFile(s.path(t.name+".csv"), file.Bytes(), 0o644)
+	if err := os.WriteFile(s.path(t.name+".csv"), file.Bytes(), 0o644); err != nil {
+		return err
+	}
+	return draw()
 }

@@ -1,8 +1,10 @@
 package synth
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -27,6 +29,23 @@ func TestPosesAreDistinctAndOfRank13(t *testing.T) {
 	var svd mat.SVD
 	if svd.Factorize(poses, mat.SVDNone); svd.Rank(1e-9) != 13 || len(seen) != Poses {
 		t.Errorf("%d poses of rank %d", len(seen), svd.Rank(1e-9))
+	}
+}
+
+// The digest is of Donoho and Stodden's own images, each a line of 0s and 1s, in sorted order.
+func TestPosesAreThePublishedSwimmer(t *testing.T) {
+	const published = "2db926af96c242ac59132ce1348241fb745db973838aa75457c07ad291714e52"
+	lines := make([]string, Poses)
+	for pose := range lines {
+		var line []byte
+		for _, v := range Pose(pose) {
+			line = append(line, '0'+byte(v/10))
+		}
+		lines[pose] = string(line) + "\n"
+	}
+	slices.Sort(lines)
+	if digest := fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(lines, "")))); digest != published {
+		t.Errorf("the poses have digest %s", digest)
 	}
 }
 
