@@ -41,20 +41,25 @@ type commandLine struct {
 	Images  imagesCommand  `cmd:"" help:"Turn pictures into documents of visual words, or show their topics."`
 	Study   studyCommand   `cmd:"" help:"Rerun the papers' experiments, or recover a model's prior."`
 
-	Completion kongplete.InstallCompletions `cmd:"" help:"Print the commands that add completion to your shell."`
-	Version    versionCommand               `cmd:"" help:"Print the version, as --version does."`
+	Completion completionCommand `cmd:"" help:"Print the commands that add completion to your shell."`
+	Version    versionCommand    `cmd:"" help:"Print the version, as --version does."`
 
-	Config    kong.ConfigFlag `placeholder:"FILE" help:"JSON file of flags, such as {\"topics\": \"50\", \"half_life\": \"6h\"}."`
-	LogLevel  *slog.Level     `placeholder:"LEVEL" help:"One of debug, info, warn and error (default: info, or warn for demo)."`
-	LogFormat string          `default:"text" enum:"text,json" help:"Either text or json."`
+	Config    configFile  `placeholder:"FILE" help:"JSON file of flags, such as {\"topics\": \"50\", \"half_life\": \"6h\"}."`
+	LogLevel  *slog.Level `placeholder:"LEVEL" help:"One of debug, info, warn and error (default: info, or warn for demo)."`
+	LogFormat string      `default:"text" enum:"text,json" help:"Either text or json."`
 }
 
 func newParser(line *commandLine, options ...kong.Option) *kong.Kong {
 	return kong.Must(line, append(options,
 		kong.Name("steradian"),
-		kong.Description("Live topic discovery for streams of posts and news."),
+		kong.Description(`Live topic discovery for streams of posts and news.
+
+Examples:
+
+	steradian demo
+	steradian fit posts.jsonl --topics 20 --out model
+	steradian run --feed https://example.org/news.xml`),
 		kong.DefaultEnvars("STERADIAN"),
-		kong.Configuration(kong.JSON),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
 		kong.Vars{
 			"formats": strings.Join(source.Formats, ", "), "methods": strings.Join(append([]string{solidAngle}, method.Names...), ", "),
@@ -72,6 +77,8 @@ func main() {
 	args := os.Args[1:]
 	if len(args) == 0 {
 		args = []string{"--help"}
+	} else if args[0] == "help" {
+		args = append(args[1:], "--help")
 	} else if slices.Equal(args, []string{"--version"}) {
 		args = []string{"version"} // as a flag it would clash with export's
 	}
