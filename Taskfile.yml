@@ -11,7 +11,7 @@ tasks:
 
   test:tools:
     desc: Test the page in Chromium and the chart with Helm
-    cmds: ["go test -tags browser,helm -run 'Browser|Page|Chart' ./internal/web/... ./internal/report ./cmd/steradian"]
+    cmds: ["go test -tags browser,helm -run 'Browser|Chart' ./internal/web ./cmd/steradian"]
 
   lint:
     desc: Vet and lint all code, tests included

@@ -276,8 +276,9 @@ func isLetter(s string) bool {
 }
 
 // terms returns a topic's words with its phrases among them. A phrase has the probability of its
-// least likely word, which every one of its words gives up. An absorbed word leaves the list, and
-// so do lone Han characters if enough else is left.
+// least likely word. A word gives up that of its likeliest phrase only, so that one which is in many
+// ("oil", in "crude oil" and "oil prices") keeps its place. An absorbed word leaves the list, and so
+// do lone Han characters if enough else is left.
 func terms(words []word, phrases []phrase) []word {
 	list := slices.Clone(words)
 	for _, p := range phrases {
@@ -287,7 +288,7 @@ func terms(words []word, phrases []phrase) []word {
 			term.exclusivity = max(term.exclusivity, words[rank].exclusivity)
 		}
 		for _, rank := range p.parts {
-			list[rank].probability -= term.probability
+			list[rank].probability = min(list[rank].probability, words[rank].probability-term.probability)
 		}
 		for _, rank := range p.absorbed {
 			list[rank].probability = 0
