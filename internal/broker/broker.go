@@ -1,5 +1,5 @@
 // Package broker embeds the NATS server, with the guards that it lacks by default: a lock on its
-// folder, a loopback address, and acknowledgements that wait for the disk.
+// folder, a loopback address, acknowledgements that wait for the disk, and a way back from a full one.
 package broker
 
 import (
@@ -12,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -36,9 +38,14 @@ type Options struct {
 
 // Broker is a running NATS server with JetStream.
 type Broker struct {
-	server *server.Server
+	server atomic.Pointer[server.Server]
+	config *server.Options
+	log    *serverLog
 	lock   *flock.Flock
 	login  []nats.Option
+	// stop ends tend.
+	stop    context.CancelFunc
+	tending sync.WaitGroup
 }
 
 // Start returns once the server accepts clients.
@@ -60,22 +67,44 @@ func Start(o Options) (*Broker, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	s, err := server.NewServer(config)
-	if err != nil {
-		return nil, errors.Join(err, lock.Unlock())
+	b := &Broker{config: config, log: newServerLog(o.Log), lock: lock, login: []nats.Option{nats.Token(o.Token), nats.UserInfo(o.User, o.Password)}}
+	// The server would start without any stream whose files it can't write.
+	if err = probe(o.Dir, 64<<10); err == nil {
+		err = b.boot()
 	}
-	b := &Broker{server: s, lock: lock, login: []nats.Option{nats.Token(o.Token), nats.UserInfo(o.User, o.Password)}}
-	log := newServerLog(o.Log)
-	s.SetLogger(log, false, false)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("starting NATS: %w", err), lock.Unlock())
+	}
+	if address, ok := b.server.Load().Addr().(*net.TCPAddr); ok {
+		config.Port = address.Port
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	b.stop = stop
+	b.tending.Go(func() { b.tend(ctx) })
+	return b, nil
+}
+
+// boot starts a server, and returns once it accepts clients.
+func (b *Broker) boot() error {
+	s, err := server.NewServer(b.config.Clone())
+	if err != nil {
+		return err
+	}
+	s.SetLogger(b.log, false, false)
 	s.Start() // returns after listening, or after a fatal message
-	if err = log.fatal(); err == nil && !s.ReadyForConnections(time.Minute) {
+	if err = b.log.fatal(); err == nil && !s.ReadyForConnections(time.Minute) {
 		err = errors.New("not ready after a minute")
 	}
-	if err != nil {
-		b.Close()
-		return nil, fmt.Errorf("starting NATS: %w", err)
+	if b.server.Store(s); err != nil {
+		b.halt()
 	}
-	return b, nil
+	return err
+}
+
+func (b *Broker) halt() {
+	s := b.server.Load()
+	s.Shutdown()
+	s.WaitForShutdown()
 }
 
 func (o Options) serverOptions() (*server.Options, error) {
@@ -112,7 +141,7 @@ func (o Options) serverOptions() (*server.Options, error) {
 
 // URL is where clients connect, or "" if the broker doesn't listen.
 func (b *Broker) URL() string {
-	address, ok := b.server.Addr().(*net.TCPAddr)
+	address, ok := b.server.Load().Addr().(*net.TCPAddr)
 	if !ok {
 		return ""
 	}
@@ -121,13 +150,17 @@ func (b *Broker) URL() string {
 
 // Connect opens a connection within the process.
 func (b *Broker) Connect(options ...nats.Option) (*nats.Conn, error) {
-	options = append(options, nats.InProcessServer(b.server))
+	options = append(options, nats.InProcessServer(b))
 	return nats.Connect("", append(options, b.login...)...)
 }
 
+// InProcessConn lets a connection outlive a restart of the server.
+func (b *Broker) InProcessConn() (net.Conn, error) { return b.server.Load().InProcessConn() }
+
 // Close flushes the streams, stops the server and frees the folder.
 func (b *Broker) Close() {
-	b.server.Shutdown()
-	b.server.WaitForShutdown()
+	b.stop()
+	b.tending.Wait()
+	b.halt()
 	_ = b.lock.Unlock() // the lock also ends with the process
 }

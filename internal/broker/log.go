@@ -3,6 +3,7 @@ package broker
 import (
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync/atomic"
 )
 
@@ -11,17 +12,19 @@ import (
 type serverLog struct {
 	log   *slog.Logger
 	first atomic.Pointer[error]
+	// stuck gets a value when a stream has stopped taking messages for good.
+	stuck chan struct{}
 }
 
 func newServerLog(log *slog.Logger) *serverLog {
 	if log == nil {
 		log = slog.New(slog.DiscardHandler)
 	}
-	return &serverLog{log: log.With("service", "nats")}
+	return &serverLog{log: log.With("service", "nats"), stuck: make(chan struct{}, 1)}
 }
 
 func (l *serverLog) fatal() error {
-	if err := l.first.Load(); err != nil {
+	if err := l.first.Swap(nil); err != nil {
 		return *err
 	}
 	return nil
@@ -32,8 +35,17 @@ func (l *serverLog) Fatalf(format string, v ...any) {
 	l.first.CompareAndSwap(nil, &err)
 }
 
-func (l *serverLog) Errorf(format string, v ...any) { l.log.Error(fmt.Sprintf(format, v...)) }
-func (l *serverLog) Warnf(format string, v ...any)  { l.log.Warn(fmt.Sprintf(format, v...)) }
-func (*serverLog) Noticef(string, ...any)           {}
-func (*serverLog) Debugf(string, ...any)            {}
-func (*serverLog) Tracef(string, ...any)            {}
+func (l *serverLog) Errorf(format string, v ...any) {
+	line := fmt.Sprintf(format, v...)
+	if l.log.Error(line); strings.Contains(strings.ToLower(line), "critical write error") {
+		select {
+		case l.stuck <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (l *serverLog) Warnf(format string, v ...any) { l.log.Warn(fmt.Sprintf(format, v...)) }
+func (*serverLog) Noticef(string, ...any)          {}
+func (*serverLog) Debugf(string, ...any)           {}
+func (*serverLog) Tracef(string, ...any)           {}
