@@ -27,13 +27,30 @@ func Send[M any](ctx context.Context, js jetstream.JetStream, subject string, me
 	return ack.Sequence, nil
 }
 
-// Open is [wire.Decode] for bytes from the network. A seal shows only that they are unchanged, and
-// the decoder would trust a false length with an allocation, and any depth with its stack.
+// Open is [wire.Decode] for bytes from the network. A seal shows only that they are unchanged: the
+// decoder would trust a false length with an allocation, and the services a senseless message.
 func Open[M any](data []byte) (*M, error) {
 	if _, err := msgp.Skip(data); err != nil {
 		return nil, fmt.Errorf("%w: %w", wire.ErrDamaged, err)
 	}
-	return wire.Decode[M](data)
+	message, err := wire.Decode[M](data)
+	if err == nil && !sensible(message) {
+		return nil, wire.ErrDamaged
+	}
+	return message, err
+}
+
+// sensible checks what the services index or divide by, in the messages that they don't ask for.
+func sensible[M any](message *M) bool {
+	switch m := any(message).(type) {
+	case *wire.Config:
+		return m.Tuning.Shards > 0
+	case *wire.Commit:
+		return len(m.Checkpoints) > 0
+	case *wire.Note:
+		return len(m.Topics) == len(m.Volumes)
+	}
+	return true
 }
 
 // Ask makes a request that is safe to repeat. One that meets an election or a broken connection is

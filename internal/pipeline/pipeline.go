@@ -82,7 +82,7 @@ func (p *Process) Keep(ctx context.Context, role store.Stage, task func(*store.S
 	return p.persist(ctx, role, func() error {
 		s, err := store.Open(ctx, p.Conn, p.Pipeline)
 		if errors.Is(err, client.ErrNoPipeline) && role == store.Fusion {
-			// A lone server forgets its memory streams when it restarts.
+			// Someone has deleted a stream. Unless it held the settings, fusion makes it again.
 			s, err = store.Create(ctx, p.Conn, p.Pipeline, func(stored *wire.Config) (wire.Config, error) {
 				if stored == nil {
 					return wire.Config{}, store.Refuse("pipeline %q has been deleted from the NATS server", p.Pipeline)

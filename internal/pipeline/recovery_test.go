@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -146,4 +147,43 @@ func TestALogThatLostItsEndSkipsNoNewDocument(t *testing.T) {
 	if got, want := r.settle().Position.Ledger, (schemas.Ledger{Counted: 2, Empty: 4}); got != want {
 		t.Errorf("the ledger is %+v, want %+v", got, want)
 	}
+}
+
+func TestAPipelineCanBeReadAfterItsServerForgetsTheMemoryStreams(t *testing.T) {
+	r := newRig(t)
+	r.send("river floods the valley")
+	r.settle()
+	r.stop()
+	for _, channel := range []schemas.Channel{"lease", "jobs", "work", "topics"} {
+		r.check(r.JS.DeleteStream(t.Context(), r.Pipeline.Stream(channel)))
+	}
+	var err error
+	r.Store, err = store.Open(t.Context(), r.Conn, r.Pipeline)
+	if r.check(err); r.status().Counted != 1 {
+		t.Errorf("the status is %+v", r.status())
+	}
+}
+
+func TestSealedNonsenseStopsNothing(t *testing.T) {
+	r := newRig(t)
+	r.publish(r.take(500)...)
+	version := r.settle().Version
+	lease, _, err := r.Lease(t.Context(), store.Fusion)
+	r.check(err)
+	for _, subject := range []string{"settings.config", "jobs.ingest", "jobs.shard", "jobs.regress", fmt.Sprint("commits.", version+1)} {
+		_, err := bus.Send(t.Context(), r.JS, r.Subject("%s", subject), &struct{}{})
+		r.check(err)
+	}
+	// A slice whose columns are of unequal length.
+	var slice wire.Slice
+	slice.Messages.Append("river floods the valley")
+	input, err := bus.Put(t.Context(), r.Work, r.ParcelsSubject(lease.Term), &slice)
+	r.check(err)
+	r.check(r.Notify(t.Context(), lease.Term, &wire.Note{Kind: wire.Tagged, Topics: []int64{1}}))
+	r.check(r.Order(t.Context(), store.Ingest, &wire.Job{Term: lease.Term, Cut: 1 << 40, Input: input}))
+	r.publish(r.take(500)...)
+	if read := r.settle().Position.Ledger.Read(); read != 1000 {
+		t.Errorf("read %d documents, want 1000", read)
+	}
+	r.replays()
 }

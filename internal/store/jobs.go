@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -126,7 +127,7 @@ func (s *Store) work(ctx context.Context, stage Stage, msg jetstream.Msg, log *s
 		}
 	}()
 	metrics.Jobs.WithLabelValues(string(stage)).Inc()
-	switch err := do(jobCtx, job); {
+	switch err := s.Guard(func() error { return do(jobCtx, job) }); {
 	case err == nil:
 		_ = msg.Ack()
 	case ctx.Err() != nil:
@@ -142,6 +143,19 @@ func (s *Store) work(ctx context.Context, stage Stage, msg jetstream.Msg, log *s
 		log.Warn("a job failed and will be tried again", "error", err)
 		_ = msg.NakWithDelay(250 * time.Millisecond)
 	}
+}
+
+// Guard turns a panic into [wire.ErrDamaged], so that work whose input makes no sense is redone from
+// the log. A batch pipeline has no input but its own, so there a panic is left to end the program.
+func (s *Store) Guard(work func() error) (err error) {
+	defer func() {
+		if s.Settings.Batch {
+			return
+		} else if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v\n%s", wire.ErrDamaged, cause, debug.Stack())
+		}
+	}()
+	return work()
 }
 
 // wanted reports whether the job's result may still be of use. In doubt, it is.

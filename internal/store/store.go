@@ -84,31 +84,41 @@ func Open(ctx context.Context, conn *nats.Conn, p schemas.Pipeline) (*Store, err
 		return nil, err
 	}
 	s := &Store{Pipeline: p, Conn: conn, JS: js, streams: map[schemas.Channel]jetstream.Stream{}}
-	for _, c := range []schemas.Channel{
-		schemas.ChannelDocs, settings, cuts, commits, state, lease, jobs, work,
-		schemas.ChannelTopics, schemas.ChannelEvents, schemas.ChannelHistory,
-	} {
-		if s.streams[c], err = bus.Ask(ctx, p.Stream(c), js.Stream); err != nil {
-			return nil, explain(p, err)
+	find := func(channels ...schemas.Channel) (err error) {
+		for i := 0; i < len(channels) && err == nil; i++ {
+			s.streams[channels[i]], err = bus.Ask(ctx, p.Stream(channels[i]), js.Stream)
+		}
+		return explain(p, err)
+	}
+	if err := find(schemas.ChannelDocs, settings, cuts, commits, state, schemas.ChannelEvents, schemas.ChannelHistory); err != nil {
+		return nil, err
+	}
+	config, _, err := s.readConfig(ctx)
+	if err != nil {
+		return nil, err
+	} else if config == nil { // the last thing to be made
+		return nil, explain(p, jetstream.ErrStreamNotFound)
+	}
+	s.Config = *config
+	inMemory := []schemas.Channel{lease, jobs, work, schemas.ChannelTopics}
+	if err = find(inMemory...); err == nil {
+		_, err = s.Queued(ctx, Regress)
+	}
+	// A lone server forgets its memory streams when it restarts.
+	if err = explain(p, err); errors.Is(err, client.ErrNoPipeline) {
+		lost := slices.DeleteFunc(streams(p, s.Config), func(c jetstream.StreamConfig) bool { return c.Storage != jetstream.MemoryStorage })
+		if err = create(ctx, js, p, s.Config, lost); err == nil {
+			err = find(inMemory...)
 		}
 	}
-	if s.Client, err = client.New(conn, p); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	s.Log, s.Cuts = s.streams[schemas.ChannelDocs], s.streams[cuts]
 	s.State = bus.Shelf{JS: js, Stream: s.streams[state]}
 	s.Work = bus.Shelf{JS: js, Stream: s.streams[work], Inline: 32 << 10}
-	if _, err := s.Queued(ctx, Regress); err != nil { // the last thing to be made
-		return nil, explain(p, err)
-	}
-	config, _, err := s.readConfig(ctx)
-	if err != nil {
-		return nil, err
-	} else if config == nil {
-		return nil, explain(p, jetstream.ErrStreamNotFound)
-	}
-	s.Config = *config
-	return s, nil
+	s.Client, err = client.New(conn, p)
+	return s, err
 }
 
 // Exists checks that a pipeline takes documents. Unlike Open, it needs only a publisher's rights.
@@ -120,7 +130,7 @@ func Exists(ctx context.Context, conn *nats.Conn, p schemas.Pipeline) error {
 	return explain(p, err)
 }
 
-// Create opens a pipeline after making it, or making again what a server's restart has lost.
+// Create opens a pipeline after making it, or whatever it lacks.
 // choose is given the stored configuration, or nil, and returns the one to use.
 func Create(ctx context.Context, conn *nats.Conn, p schemas.Pipeline, choose func(*wire.Config) (wire.Config, error)) (*Store, error) {
 	js, err := connect(conn, p)

@@ -116,7 +116,12 @@ func CreateStreams(ctx context.Context, conn *nats.Conn, p schemas.Pipeline, c w
 			return Refuse("the log holds %d MB, more than its %d%% of --max-disk: lower --retain first, or --max-disk by less", used/1e6, logShare)
 		}
 	}
-	for _, config := range streams(p, c) {
+	return create(ctx, js, p, c, streams(p, c))
+}
+
+// create makes the given streams, and then the queues of jobs.
+func create(ctx context.Context, js jetstream.JetStream, p schemas.Pipeline, c wire.Config, list []jetstream.StreamConfig) error {
+	for _, config := range list {
 		if _, err := js.CreateOrUpdateStream(ctx, config); err != nil {
 			return fmt.Errorf("creating stream %s: %w", config.Name, permanentIfRefused(err))
 		}

@@ -39,7 +39,7 @@ func (p *planner) run(ctx context.Context, epochs <-chan epoch) error {
 		}
 		select {
 		case e := <-epochs:
-			if err := p.plan(ctx, e); err != nil {
+			if err := p.store.Guard(func() error { return p.plan(ctx, e) }); err != nil {
 				return err
 			}
 		case <-ctx.Done():
