@@ -46,7 +46,7 @@ func (t *table) draw(path string) error {
 	svg := vgsvg.New(width+legendWidth, height)
 	canvas := draw.New(svg)
 	canvas.SetColor(color.White)
-	canvas.Fill(canvas.Rectangle.Path())
+	canvas.Fill(canvas.Path())
 	tiles := draw.Tiles{Rows: 1, Cols: len(panels), PadX: 12, PadTop: 6, PadBottom: 6, PadLeft: 6, PadRight: legendWidth}
 	for i, p := range panels {
 		p.Draw(tiles.At(canvas, i, 0))
