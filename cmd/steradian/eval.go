@@ -153,9 +153,7 @@ func (f *inputFlags) readAll(ctx context.Context, paths []string, yield func(*sc
 			return err
 		}
 	}
-	if complaints.bad > 0 {
-		fmt.Fprintf(os.Stderr, "Left out %d bad records.\n", complaints.bad)
-	}
+	complaints.summarise()
 	return nil
 }
 

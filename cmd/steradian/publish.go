@@ -59,7 +59,7 @@ func (c *publishCommand) Run(ctx context.Context) error {
 	sender := sender{publisher: pipeline.NewPublisher(options), options: c.options(), languages: c.Language, chain: true}
 	err = sender.send(ctx, c.Files)
 	if err == nil {
-		fmt.Fprintf(os.Stderr, "Published %s documents.\n", humanize.Comma(sender.sent))
+		fmt.Fprintf(os.Stderr, "Published %s.\n", counted(sender.sent, "document"))
 	}
 	return err
 }
@@ -105,13 +105,25 @@ func (s *sender) send(ctx context.Context, paths []string) error {
 			}
 		}
 	}
+	s.summarise()
+	return errors.Join(append(failures, s.publisher.Flush(ctx))...)
+}
+
+// summarise says how much was left out.
+func (s *sender) summarise() {
 	if s.bad > 0 {
-		fmt.Fprintf(os.Stderr, "Left out %s bad records.\n", humanize.Comma(s.bad))
+		fmt.Fprintf(os.Stderr, "Left out %s.\n", counted(s.bad, "bad record"))
 	}
 	if s.foreign > 0 {
-		fmt.Fprintf(os.Stderr, "Left out %s documents in other languages.\n", humanize.Comma(s.foreign))
+		fmt.Fprintf(os.Stderr, "Left out %s in other languages.\n", counted(s.foreign, "document"))
 	}
-	return errors.Join(append(failures, s.publisher.Flush(ctx))...)
+}
+
+func counted(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(n) + " " + noun
 }
 
 func (s *sender) add(ctx context.Context, path string, doc *schemas.Document) error {

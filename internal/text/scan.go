@@ -23,6 +23,9 @@ func (s *Splitter) scan(text, tag string) {
 	s.words, s.spellings = s.words[:0], s.spellings[:0]
 	for i := 0; i < len(text); i++ {
 		if text[i] <= ' ' {
+			if text[i] == '\x1b' {
+				i = colourEnd(text, i)
+			}
 			continue
 		}
 		end, ok := s.simpleChunk(text, i)
@@ -40,6 +43,16 @@ func (s *Splitter) scan(text, tag string) {
 	for i := range words {
 		words[i].stops |= lists.sets[lists.words.get(words[i].hash)]
 	}
+}
+
+// colourEnd returns the last byte of the terminal's colour code that starts at text[i], or else i.
+func colourEnd(text string, i int) int {
+	if code, ok := strings.CutPrefix(text[i+1:], "["); ok {
+		if rest := strings.TrimLeft(code, "0123456789;"); strings.HasPrefix(rest, "m") {
+			return len(text) - len(rest)
+		}
+	}
+	return i
 }
 
 // simpleChunk does the work of [Splitter.chunk] if the chunk at text[i] is one ASCII word, hashtag,

@@ -211,6 +211,10 @@ func TestRepliesLoseTheirAttributions(t *testing.T) {
 	}.check(t, Options{}, schemas.Document{})
 }
 
+func TestColourCodesAreNotPartOfWords(t *testing.T) {
+	examples{{"\x1b[1;32mFerries stay\x1b[0m \x1b[harbour \x1b", "ferries stay harbour"}}.check(t, Options{}, schemas.Document{})
+}
+
 func BenchmarkPost(b *testing.B) {
 	posts := []string{
 		"RT @user17: River levels are still rising near the old bridge, stay safe #flood https://example.org/a1B2",
