@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,14 +24,15 @@ const (
 	gap      = "  "
 )
 
-// Table writes the update's topics, one a line, and then its note. On a terminal the lines are
+// Table writes the update's topics, heaviest first, and then its note. On a terminal the lines are
 // cut, between words, to fit.
 func Table(w io.Writer, u schemas.Update) {
 	width, _, ok := size(w)
 	if !ok {
 		width = anyWidth
 	}
-	lines := tableLines(u.Topics, width, weightColumn)
+	topics := slices.SortedStableFunc(slices.Values(u.Topics), func(a, b schemas.Topic) int { return cmp.Compare(b.Weight, a.Weight) })
+	lines := tableLines(topics, width, weightColumn)
 	if u.Note != "" {
 		lines = append(lines, Clean(u.Note))
 	}
