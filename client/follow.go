@@ -15,7 +15,9 @@ import (
 
 const (
 	followRetry     = 250 * time.Millisecond
-	followHeartbeat = 5 * time.Second
+	followHeartbeat = time.Second
+	// followLinger is how long the server keeps the consumer of a subscriber that has gone quiet.
+	followLinger = 15 * time.Second
 )
 
 var (
@@ -130,7 +132,7 @@ func (f *follower[M]) consumer(ctx context.Context) (jetstream.Consumer, error) 
 	config := jetstream.ConsumerConfig{
 		FilterSubject:     f.client.pipeline.Subject(f.channel),
 		AckPolicy:         jetstream.AckNonePolicy,
-		InactiveThreshold: 3 * followHeartbeat,
+		InactiveThreshold: followLinger,
 		MemoryStorage:     true,
 		Replicas:          1,
 	}

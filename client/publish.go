@@ -143,11 +143,14 @@ func (p *Publisher) send(ctx context.Context) error {
 	return nil
 }
 
-// store publishes one message until it is acknowledged or patience runs out.
+// store publishes one message until it is acknowledged or patience runs out. The first try is
+// short, to notice a dead connection soon, and the next ones longer, to outlast a slow disk.
 func (p *Publisher) store(ctx context.Context, msg *nats.Msg) error {
 	deadline := time.Now().Add(p.options.Patience)
-	for pause := 20 * time.Millisecond; ; pause = min(2*pause, time.Second) {
-		_, err := p.client.js.PublishMsg(ctx, msg)
+	for pause, wait := 20*time.Millisecond, 2*time.Second; ; pause, wait = min(2*pause, time.Second), min(wait+time.Second, 8*time.Second) {
+		try, cancel := context.WithTimeout(ctx, wait)
+		_, err := p.client.js.PublishMsg(try, msg)
+		cancel()
 		if err == nil {
 			return nil
 		}
