@@ -87,11 +87,13 @@ func Draw(out []uint16, t Tokens, wordTable, docTable, scale, noise []float32, s
 	active.draw(out, t.Words, t.Docs[:n], t.Topics[:n], wordTable, docTable, scale, noise, unit[:], seed)
 }
 
-// Refine is one sweep over a document whose topic counts, prior included, are mix. For each word j,
+// Refine shares out anew some words of a document whose topic counts, prior included, are mix. For
+// each word j,
 //
-//	shares[j] ∝ table[words[j]] × (mix - shares[j])        next += counts[j] × shares[j]
+//	shares[j] ∝ table[words[j]] × (mix - shares[j])        next += counts[j] × the change in shares[j]
 //
-// Taking the word's own share out keeps it from voting for itself.
+// Taking the word's own share out keeps it from voting for itself. A difference that rounding has
+// made negative counts as zero.
 func Refine(next, mix, shares, table []float32, words []uint32, counts []float32) {
 	stride := len(mix)
 	check(padded(stride) && len(next) == stride && len(shares) >= len(words)*stride && within(words, stride, len(table)))

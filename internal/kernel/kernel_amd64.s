@@ -172,6 +172,7 @@ TEXT ·refineAVX2(SB), NOSPLIT, $0-144
 	MOVL         $0x0da24260, SI
 	VMOVD        SI, X1
 	VPBROADCASTD X1, Y1
+	VXORPS       Y2, Y2, Y2
 	MOVQ         words_len+104(FP), SI
 	XORQ         DI, DI
 	JMP          word_test
@@ -182,7 +183,7 @@ word:
 	IMULQ   AX, R8
 	MOVQ    table_base+72(FP), R9
 	ADDQ    R9, R8
-	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
 	LEAQ    3(DI), R9
 	MOVQ    words_len+104(FP), R10
 	CMPQ    R9, R10
@@ -196,40 +197,44 @@ word:
 	JMP     weigh_test
 
 weigh:
-	PREFETCHT0 (R9)(R10*1)
-	VMOVUPS    (DX)(R10*1), Y3
-	VSUBPS     (BX)(R10*1), Y3, Y3
-	VMULPS     (R8)(R10*1), Y3, Y3
-	VMOVUPS    Y3, (BX)(R10*1)
-	VADDPS     Y3, Y2, Y2
-	ADDQ       $0x00000020, R10
+	PREFETCHT0  (R9)(R10*1)
+	VMOVUPS     (DX)(R10*1), Y4
+	VSUBPS      (BX)(R10*1), Y4, Y4
+	VMAXPS      Y2, Y4, Y4
+	VFMADD231PS (R8)(R10*1), Y4, Y3
+	ADDQ        $0x00000020, R10
 
 weigh_test:
 	CMPQ         R10, AX
 	JLT          weigh
-	VEXTRACTF128 $0x01, Y2, X3
-	VADDPS       X3, X2, X2
-	VPSHUFD      $0x4e, X2, X3
-	VADDPS       X3, X2, X2
-	VPSHUFD      $0xb1, X2, X3
-	VADDPS       X3, X2, X2
-	VADDSS       X1, X2, X2
-	VDIVSS       X2, X0, X2
-	VBROADCASTSS X2, Y2
-	MOVQ         counts_base+120(FP), R8
-	VBROADCASTSS (R8)(DI*4), Y3
-	XORQ         R8, R8
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X4, X3, X3
+	VPSHUFD      $0x4e, X3, X4
+	VADDPS       X4, X3, X3
+	VPSHUFD      $0xb1, X3, X4
+	VADDPS       X4, X3, X3
+	VADDSS       X1, X3, X3
+	VDIVSS       X3, X0, X3
+	VBROADCASTSS X3, Y3
+	MOVQ         counts_base+120(FP), R9
+	VBROADCASTSS (R9)(DI*4), Y4
+	XORQ         R9, R9
 	JMP          add_test
 
 add:
-	VMULPS      (BX)(R8*1), Y2, Y4
-	VMOVUPS     Y4, (BX)(R8*1)
-	VFMADD213PS (CX)(R8*1), Y3, Y4
-	VMOVUPS     Y4, (CX)(R8*1)
-	ADDQ        $0x00000020, R8
+	VMOVUPS     (DX)(R9*1), Y5
+	VSUBPS      (BX)(R9*1), Y5, Y5
+	VMAXPS      Y2, Y5, Y5
+	VMULPS      (R8)(R9*1), Y5, Y5
+	VMULPS      Y3, Y5, Y5
+	VSUBPS      (BX)(R9*1), Y5, Y6
+	VMOVUPS     Y5, (BX)(R9*1)
+	VFMADD213PS (CX)(R9*1), Y4, Y6
+	VMOVUPS     Y6, (CX)(R9*1)
+	ADDQ        $0x00000020, R9
 
 add_test:
-	CMPQ R8, AX
+	CMPQ R9, AX
 	JLT  add
 	ADDQ AX, BX
 	ADDQ $0x00000001, DI
@@ -564,6 +569,7 @@ TEXT ·refineAVX512(SB), NOSPLIT, $0-144
 	MOVL         $0x0da24260, SI
 	VMOVD        SI, X1
 	VPBROADCASTD X1, Z1
+	VXORPS       Z2, Z2, Z2
 	MOVQ         words_len+104(FP), SI
 	XORQ         DI, DI
 	JMP          word_test
@@ -574,7 +580,7 @@ word:
 	IMULQ   AX, R8
 	MOVQ    table_base+72(FP), R9
 	ADDQ    R9, R8
-	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
 	LEAQ    3(DI), R9
 	MOVQ    words_len+104(FP), R10
 	CMPQ    R9, R10
@@ -588,42 +594,46 @@ word:
 	JMP     weigh_test
 
 weigh:
-	PREFETCHT0 (R9)(R10*1)
-	VMOVUPS    (DX)(R10*1), Z3
-	VSUBPS     (BX)(R10*1), Z3, Z3
-	VMULPS     (R8)(R10*1), Z3, Z3
-	VMOVUPS    Z3, (BX)(R10*1)
-	VADDPS     Z3, Z2, Z2
-	ADDQ       $0x00000040, R10
+	PREFETCHT0  (R9)(R10*1)
+	VMOVUPS     (DX)(R10*1), Z4
+	VSUBPS      (BX)(R10*1), Z4, Z4
+	VMAXPS      Z2, Z4, Z4
+	VFMADD231PS (R8)(R10*1), Z4, Z3
+	ADDQ        $0x00000040, R10
 
 weigh_test:
 	CMPQ          R10, AX
 	JLT           weigh
-	VEXTRACTF64X4 $0x01, Z2, Y3
-	VADDPS        Y3, Y2, Y2
-	VEXTRACTF128  $0x01, Y2, X3
-	VADDPS        X3, X2, X2
-	VPSHUFD       $0x4e, X2, X3
-	VADDPS        X3, X2, X2
-	VPSHUFD       $0xb1, X2, X3
-	VADDPS        X3, X2, X2
-	VADDSS        X1, X2, X2
-	VDIVSS        X2, X0, X2
-	VBROADCASTSS  X2, Z2
-	MOVQ          counts_base+120(FP), R8
-	VBROADCASTSS  (R8)(DI*4), Z3
-	XORQ          R8, R8
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VADDPS        Y4, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X4
+	VADDPS        X4, X3, X3
+	VPSHUFD       $0x4e, X3, X4
+	VADDPS        X4, X3, X3
+	VPSHUFD       $0xb1, X3, X4
+	VADDPS        X4, X3, X3
+	VADDSS        X1, X3, X3
+	VDIVSS        X3, X0, X3
+	VBROADCASTSS  X3, Z3
+	MOVQ          counts_base+120(FP), R9
+	VBROADCASTSS  (R9)(DI*4), Z4
+	XORQ          R9, R9
 	JMP           add_test
 
 add:
-	VMULPS      (BX)(R8*1), Z2, Z4
-	VMOVUPS     Z4, (BX)(R8*1)
-	VFMADD213PS (CX)(R8*1), Z3, Z4
-	VMOVUPS     Z4, (CX)(R8*1)
-	ADDQ        $0x00000040, R8
+	VMOVUPS     (DX)(R9*1), Z5
+	VSUBPS      (BX)(R9*1), Z5, Z5
+	VMAXPS      Z2, Z5, Z5
+	VMULPS      (R8)(R9*1), Z5, Z5
+	VMULPS      Z3, Z5, Z5
+	VSUBPS      (BX)(R9*1), Z5, Z6
+	VMOVUPS     Z5, (BX)(R9*1)
+	VFMADD213PS (CX)(R9*1), Z4, Z6
+	VMOVUPS     Z6, (CX)(R9*1)
+	ADDQ        $0x00000040, R9
 
 add_test:
-	CMPQ R8, AX
+	CMPQ R9, AX
 	JLT  add
 	ADDQ AX, BX
 	ADDQ $0x00000001, DI

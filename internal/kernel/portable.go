@@ -28,13 +28,13 @@ func refineGo(next, mix, shares, table []float32, words []uint32, counts []float
 	for j, w := range words {
 		row, share, sum := table[int(w)*n:][:n], shares[j*n:][:n], float32(0)
 		for k, m := range mix {
-			share[k] = (m - share[k]) * row[k]
-			sum += share[k]
+			sum += max(m-share[k], 0) * row[k]
 		}
 		inverse := 1 / (sum + tiny)
-		for k := range share {
-			share[k] *= inverse
-			next[k] += counts[j] * share[k]
+		for k, m := range mix {
+			v := max(m-share[k], 0) * row[k] * inverse
+			next[k] += counts[j] * (v - share[k])
+			share[k] = v
 		}
 	}
 }

@@ -77,7 +77,7 @@ func (e *estimate) novel(mixes anchor.Points, heads []int) (chosen []int) {
 	limit := mixes.Dims
 	if len(e.Topics) > 0 {
 		threshold := float32(novelCosine)
-		room := min(e.Params.most(), mixes.Dims) - e.regular()
+		room := min(e.wanted, mixes.Dims) - e.regular()
 		if (e.Sample.Len() == 0 || e.Wait > 0) && room <= 0 {
 			threshold /= 2
 		}
@@ -85,7 +85,7 @@ func (e *estimate) novel(mixes anchor.Points, heads []int) (chosen []int) {
 		for a := range masses {
 			masses[a] *= max(0, threshold-slices.Max(cosines.At(a))) * e.random.Float32()
 		}
-		limit = max(0, room) + int(math.Ceil(birthShare*float64(e.Params.most())))
+		limit = max(0, room) + int(math.Ceil(birthShare*float64(e.wanted)))
 	}
 	for _, a := range vocab.Rank(masses) {
 		if masses[a] > 0 && len(chosen) < limit {

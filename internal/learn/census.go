@@ -34,9 +34,11 @@ type Census struct {
 	Usage  usage
 	Sketch *sketch.Sketch
 
-	// Span is the open span, and Remembered the tokens of the closed ones, faded.
-	Span       Extent
-	Remembered float64
+	// Span is the open span. Remembered and Documents are the tokens and documents of the closed ones, faded.
+	Span                  Extent
+	Remembered, Documents float64
+	// Topics is how many to look for.
+	Topics int
 	// Unsurveyed is the tokens since corners were last looked for.
 	Unsurveyed float64
 	// Clock is the stream's time, and Faded the time up to which forgetting has been applied.
@@ -132,11 +134,12 @@ func (c *Census) Close(sums []*Sums, g Guidance) *Survey {
 	c.trimSketch(g.stopped())
 
 	c.Remembered = c.Remembered*s.Fade + float64(c.Span.Tokens)
+	c.Documents = c.Documents*s.Fade + float64(c.Span.Documents)
 	c.Unsurveyed += float64(c.Span.Tokens)
 	if c.Span.Tokens > 0 && (c.Remembered < float64(minSpan) || c.Unsurveyed >= min(c.Remembered*surveyGrowth, float64(maxSpan))) {
-		s.Corners, c.Unsurveyed = findCorners(c.Sketch, c.Params), 0
+		s.Corners, c.Unsurveyed = c.findCorners(), 0
 	}
-	c.Span = Extent{}
+	s.Topics, c.Span = c.Topics, Extent{}
 	return s
 }
 

@@ -1,9 +1,11 @@
 package learn
 
 import (
+	"math"
+	"slices"
+
 	"steradian.example/steradian/internal/anchor"
 	"steradian.example/steradian/internal/packed"
-	"steradian.example/steradian/internal/sketch"
 	"steradian.example/steradian/internal/vocab"
 )
 
@@ -22,8 +24,8 @@ type corners struct {
 
 // findCorners looks for more anchors than topics are wanted, as merging two topics is easy and
 // finding one that was missed is not. It returns nil for an empty sketch.
-func findCorners(all *sketch.Sketch, p Params) *corners {
-	s := all.Pick(vocab.Rank(all.Documents))
+func (census *Census) findCorners() *corners {
+	s := census.Sketch.Pick(vocab.Rank(census.Sketch.Documents))
 	spectrum := anchor.Decompose(s)
 	if len(spectrum.Values) == 0 {
 		return nil
@@ -33,7 +35,8 @@ func findCorners(all *sketch.Sketch, p Params) *corners {
 		println("spectrum", len(spectrum.Values), s.Words.Len(), c.Rank, int(spectrum.Floor))
 		dump(spectrum.Values)
 	}
-	topics := p.most()
+	census.aim(spectrum)
+	topics := census.Topics
 	if c.Rank > 0 {
 		topics = min(topics, c.Rank)
 	}
@@ -55,12 +58,29 @@ func findCorners(all *sketch.Sketch, p Params) *corners {
 		covered += s.Documents[candidates]
 		candidates++
 	}
-	c.Angles = anchor.SolidAngles(c.Points.First(candidates), min(directionScale*wanted, maxDirections), p.Seed)
+	c.Angles = anchor.SolidAngles(c.Points.First(candidates), min(directionScale*wanted, maxDirections), census.Params.Seed)
 	c.Anchors = anchor.Select(c.Points, c.Angles, wanted)
 	if debug {
 		println("anchors", len(c.Anchors), candidates, dims)
 	}
 	return c
+}
+
+// aim settles how many topics to look for. Left to the data, that is as many as the sketch has
+// dimensions above its noise. Real text has ever more of those, down to single stock phrases, so the
+// number is also held to the root of the text's size. It falls only by much, so as not to flap.
+func (census *Census) aim(e anchor.Spectrum) {
+	const perRootToken, perRootDocument, slack = 1.0 / 12, 1.5, 0.7
+	if census.Params.Topics > 0 {
+		census.Topics = census.Params.most()
+		return
+	}
+	signal := slices.IndexFunc(append(slices.Clone(e.Values), 0), func(v float64) bool { return v <= e.Floor })
+	size := min(perRootToken*math.Sqrt(census.Remembered), perRootDocument*math.Sqrt(census.Documents))
+	n := min(max(2, min(signal, max(int(size), plainRank(e)))), census.Params.most())
+	if n > census.Topics || float64(n) < slack*float64(census.Topics) {
+		census.Topics = n
+	}
 }
 
 // plainRank is the number of eigenvalues above a cliff that falls to the noise, or 0 if there is

@@ -18,47 +18,45 @@ const (
 	maxHeld = 32
 	// quiet is the share of its peak pace under which a story is over.
 	quiet = 0.25
+	// storyTokens is how much of a long stream a story's pace is measured over.
+	storyTokens = 1 << 16
 )
 
 // held is a story whose topic is kept beside those asked for: on likelihood alone, a small
 // newcomer is always the first to be merged away.
 type held struct {
-	// Pace is the topic's recent tokens, Peak the most that has been, and Tokens all that it had at the last estimate.
-	Pace, Peak, Tokens float64
+	// Pace is the topic's recent tokens, Peak the most that has been, and Age the stream's tokens since it was raised.
+	Pace, Peak, Age float64
 
 	// topic is the id of the topic that already was the story, if one was.
 	topic int
 	twin  *held
 }
 
-// followStories lets go of the stories that are over or have grown to half a usual topic. They
-// then stand or fall like any other topic.
+// followStories lets go of the stories that are over, or have lasted and grown to half a usual
+// topic. They then stand or fall like any other topic.
 func (e *estimate) followStories() {
 	if e.regular() == len(e.Topics) {
 		return
 	}
 	news := make([]float64, chain.None+1)
-	if e.fresh < e.Sample.Len() {
-		_, topics := e.Sample.At(e.fresh)
-		for _, k := range topics[:len(e.Sample.Topics)-(cap(e.Sample.Topics)-cap(topics))] {
+	for d := e.fresh; d < e.Sample.Len(); d++ {
+		_, topics := e.Sample.At(d)
+		for _, k := range topics {
 			news[k]++
 		}
 	}
+	counted := make(map[int]float64)
 	for i, column := range e.survey.Counts.Columns {
-		news[chain.None] = 0
-		if k := slices.IndexFunc(e.Topics, func(t living) bool { return t.Story != nil && t.ID == e.survey.IDs[column] }); k >= 0 {
-			news[k] += float64(e.survey.Counts.Values[i])
-		}
+		counted[e.survey.IDs[column]] += float64(e.survey.Counts.Values[i])
 	}
-	var total float64
-	for _, n := range e.chain.Totals {
-		total += n
-	}
-	usual, surplus := total/float64(max(1, e.regular())), len(e.Topics)-e.regular()-maxHeld
+	span, memory := float64(e.survey.Span.Tokens), min(storyTokens, e.Usage.Total/8)
+	usual, surplus := e.tokens()/float64(max(1, e.regular())), len(e.Topics)-e.regular()-maxHeld
 	for k, t := range e.Topics {
-		if s := t.Story; s != nil {
-			s.Pace = s.Pace*e.survey.Fade*recency(4*float64(e.survey.Span.Tokens)) + news[k]
-			if s.Peak = max(s.Peak, s.Pace); s.Pace < quiet*s.Peak || e.chain.Totals[k] > usual/2 || surplus > 0 {
+		if s := t.Story; s != nil && t.ID != 0 {
+			s.Pace, s.Age = s.Pace*e.survey.Fade*math.Exp(-span/memory)+news[k]+counted[t.ID], s.Age+span
+			s.Peak = max(s.Peak, s.Pace)
+			if s.Pace < quiet*s.Peak || s.Age > memory && e.chain.Totals[k] > usual/2 || surplus > 0 {
 				e.Topics[k].Story = nil
 				surplus--
 			}
@@ -73,7 +71,7 @@ func (e *estimate) holdStories(stories []story.Story) []*held {
 		told[i] = &held{}
 		counts, tokens := e.countStory(&stories[i])
 		k, cosine := e.nearest(counts)
-		if t := e.Topics[k]; (cosine >= sameStory || tokens == 0 || len(e.Topics) >= e.Params.most()*2+4*maxHeld) && (t.ID != 0 || t.Story != nil) {
+		if t := e.Topics[k]; (cosine >= sameStory || tokens == 0 || len(e.Topics) >= e.wanted*2+4*maxHeld) && (t.ID != 0 || t.Story != nil) {
 			told[i].topic, told[i].twin = t.ID, t.Story
 			continue
 		} else if cosine >= sameStory || tokens == 0 {

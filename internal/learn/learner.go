@@ -77,6 +77,8 @@ type estimate struct {
 	random *rand.Rand
 	// words is how many of the learner's words the model has, and fresh the first new document.
 	words, fresh int
+	// wanted is how many topics to keep, not counting those held for stories.
+	wanted int
 	chain        *chain.Chain
 	// young is set while the first topics take shape.
 	young   bool
@@ -85,15 +87,15 @@ type estimate struct {
 
 // Estimate takes in a span and returns the next model, with what changed since the last. The model
 // is never nil and always finite: with too little data it has no topics, and a note that says so.
-// The learner holds all that it needs of the previous model.
-func (l *Learner) Estimate(_ *topic.Model, s *Survey, stories []story.Story, g Guidance) (*topic.Model, []Change) {
+func (l *Learner) Estimate(s *Survey, stories []story.Story, g Guidance) (*topic.Model, []Change) {
 	l.Estimates++
 	e := &estimate{Learner: l, survey: s, pins: g.Pins[:min(len(g.Pins), TopicLimit)], random: rand.New(rand.NewPCG(l.Params.Seed, l.Estimates))}
+	e.wanted = max(s.Topics, min(len(e.pins)+1, l.Params.most()))
 	e.absorb(g.stopped())
 	e.noteCorners()
 	e.young = len(l.Topics) == 0
 	if e.words >= 2 && l.Seen.Documents >= minDocuments && (!e.young || s.Corners != nil) {
-		e.chain = chain.New(&l.Sample.Documents, e.words, e.Params.most(), e.random.Uint64())
+		e.chain = chain.New(&l.Sample.Documents, e.words, e.wanted, e.random.Uint64())
 		if m := e.refine(stories); m != nil {
 			e.evict()
 			return m, e.changes
@@ -109,8 +111,11 @@ func (l *Learner) Estimate(_ *topic.Model, s *Survey, stories []story.Story, g G
 func (e *estimate) refine(stories []story.Story) *topic.Model {
 	sweeps := e.budget()
 	part := func(share float64) int { return int(math.Ceil(share * float64(sweeps))) }
-	if len(e.Topics) > 0 {
+	var told []*held
+	if !e.young {
+		// Stories get their topics first, or an old topic would take their documents and change its meaning.
 		e.load()
+		told = e.holdStories(stories)
 		e.chain.Sweep(settleSweeps, e.fresh)
 		e.followStories()
 	}
@@ -129,11 +134,13 @@ func (e *estimate) refine(stories []story.Story) *topic.Model {
 			e.sweep(grow / 2)
 			grow -= grow / 2
 		}
-		if born = e.Wait <= 0 && e.split(int(math.Ceil(splitShare*float64(e.Params.most())))) || born; born {
+		if born = e.Wait <= 0 && e.split(int(math.Ceil(splitShare*float64(e.wanted)))) || born; born {
 			e.sweep(grow)
 		}
 	}
-	told := e.holdStories(stories)
+	if e.young {
+		told = e.holdStories(stories)
+	}
 	e.holdPins()
 	if e.retireEmpty(); len(e.Topics) == 0 {
 		return nil

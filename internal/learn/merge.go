@@ -2,6 +2,7 @@ package learn
 
 import (
 	"cmp"
+"fmt"
 	"math"
 	"slices"
 
@@ -76,13 +77,18 @@ func (e *estimate) relabel(fates []int) bool {
 	return true
 }
 
-// retireEmpty retires the topics that have faded or been emptied.
+// retireEmpty retires the topics that have faded or been emptied and, while there are too many,
+// the candidates that have won next to nothing.
 func (e *estimate) retireEmpty() {
 	const minShare, minTokens = 0.01, 2 // of the mean topic
-	fates, total := e.unchanged(), e.tokens()
-	for k, t := range e.Topics {
-		if t.Story == nil && t.Pin == "" && e.chain.Totals[k] < max(minTokens, minShare*total/float64(len(fates))) {
-			fates[k] = retired
+	fates, total, excess := e.unchanged(), e.tokens(), e.regular()-e.wanted
+	mean := total / float64(min(len(fates), e.wanted))
+	bySize := e.unchanged()
+	slices.SortStableFunc(bySize, func(a, b int) int { return cmp.Compare(e.chain.Totals[a], e.chain.Totals[b]) })
+	for _, k := range bySize {
+		t, size := e.Topics[k], e.chain.Totals[k]
+		if t.Story == nil && t.Pin == "" && (size < max(minTokens, minShare*mean) || t.ID == 0 && excess > 0 && size < starved*mean) {
+			fates[k], excess = retired, excess-1
 		}
 	}
 	if e.relabel(fates) && len(e.Topics) > 0 {
@@ -94,8 +100,8 @@ func (e *estimate) retireEmpty() {
 // sweeps between them. If there are any, it also merges topics that the data do not tell apart.
 func (e *estimate) mergeDown(sweeps int) {
 	steps := min((sweeps+2)/3, mergeSteps)
-	for step := 0; step < steps || e.regular() > e.Params.most(); step++ {
-		excess, left := max(0, e.regular()-e.Params.most()), max(1, steps-step)
+	for step := 0; step < steps || e.regular() > e.wanted; step++ {
+		excess, left := max(0, e.regular()-e.wanted), max(1, steps-step)
 		if !e.relabel(e.choose(e.mergers(excess > 0), (excess+left-1)/left)) {
 			return
 		}
@@ -121,7 +127,7 @@ const partners = 4
 // always the first to go, and, if weighed, the coherence that is lost.
 func (e *estimate) mergers(weighed bool) (all []merger) {
 	compared := e.chain.Compare()
-	sizes, usual := compared.Sizes, 1+floats.Sum(compared.Sizes)/float64(min(len(e.Topics), e.Params.most()))
+	sizes, usual := compared.Sizes, 1+floats.Sum(compared.Sizes)/float64(min(len(e.Topics), e.wanted))
 	for b, newer := range e.Topics {
 		for a, older := range e.Topics[:b] {
 			established := newer.ID != 0
@@ -133,7 +139,12 @@ func (e *estimate) mergers(weighed bool) (all []merger) {
 				loss *= loyalty
 			}
 			m := merger{older: a, newer: b, cost: loss / usual * math.Pow(usual/smaller, sizePower), cosine: compared.Cosine(a, b)}
-			m.needless = m.cosine > alike || e.superfluous(a, b, loss, compared.DocumentGain(a, b))
+			// If the documents gain more than the words lose, the two were one topic cut at random.
+			if loss < compared.DocumentGain(a, b) {
+				m.cost--
+				m.needless = e.free(newer)
+			}
+			m.needless = m.needless || m.cosine > alike
 			all = append(all, m)
 		}
 	}
@@ -158,12 +169,11 @@ func (e *estimate) mergers(weighed bool) (all []merger) {
 // Two topics are unrelated under one cosine, and the same above another.
 const unrelated, alike = 0.2, 0.95
 
-// superfluous reports whether the documents gain more by a merger than the words lose, so that the
-// two topics were one cut at random. That counts against any candidate to join established
-// topics, and against all topics when their number is the data's to decide.
-func (e *estimate) superfluous(a, b int, loss, gain float64) bool {
+// free reports whether a topic may go although no more remain than are wanted: if it is a candidate
+// to join established topics, or if the number of topics is the data's to decide.
+func (e *estimate) free(t living) bool {
 	c := e.survey.Corners
-	return c != nil && loss < gain*occam && (e.Params.Topics == 0 || c.Rank > 0 || !e.young && e.Topics[b].ID == 0)
+	return c != nil && (e.Params.Topics == 0 || c.Rank > 0 || !e.young && t.ID == 0)
 }
 
 // choose says what becomes of each topic if the n cheapest mergers are made, and the needless
@@ -171,7 +181,12 @@ func (e *estimate) superfluous(a, b int, loss, gain float64) bool {
 // counts towards n: passing on to a dearer one would merge topics that should stay apart.
 func (e *estimate) choose(mergers []merger, n int) []int {
 	fates, groups, sizes := e.unchanged(), e.unchanged(), e.chain.Totals
+	if debug { fmt.Println("choose", n, len(fates)) }
 	spent, heirs := make([]bool, len(fates)), make([]bool, len(fates))
+	spare := e.regular()
+	if c := e.survey.Corners; c != nil {
+		spare -= c.Rank
+	}
 	group := func(k int) int {
 		for groups[k] != k {
 			k = groups[k]
@@ -180,10 +195,11 @@ func (e *estimate) choose(mergers []merger, n int) []int {
 	}
 	for _, m := range mergers {
 		a, b := m.older, m.newer
-		if n <= 0 && !m.needless || group(a) == group(b) {
+		if n <= 0 && (!m.needless || spare <= 0) || group(a) == group(b) {
 			continue
 		}
-		groups[group(b)], n = group(a), n-1
+		groups[group(b)], n, spare = group(a), n-1, spare-1
+		if debug { fmt.Printf("merge %d(%d) %d(%d) cost %.2f cos %.2f sizes %.0f %.0f %v\n", a, e.Topics[a].ID, b, e.Topics[b].ID, m.cost, m.cosine, sizes[a], sizes[b], m.needless) }
 		if spent[a] || spent[b] || heirs[b] {
 			continue
 		}
@@ -194,6 +210,10 @@ func (e *estimate) choose(mergers []merger, n int) []int {
 		lopsided := sizes[small] < sizes[large]/4
 		// A faded topic is cheap to merge with anything, but it is no parent of the result.
 		if t := e.Topics[small]; t.ID != 0 && t.Pin == "" && !heirs[small] && m.cosine < unrelated && (lopsided || e.Topics[large].ID == 0) {
+			fates[small], spent[small] = retired, true
+			continue
+		}
+		if t := e.Topics[small]; t.ID == 0 && t.Pin == "" && !heirs[small] && m.cosine < dissolve && sizes[small] < dissolveSize*e.tokens()/float64(e.wanted) {
 			fates[small], spent[small] = retired, true
 			continue
 		}

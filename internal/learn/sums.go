@@ -13,8 +13,9 @@ import (
 	"steradian.example/steradian/internal/vocab"
 )
 
-// countUnit is one token in the fixed point of topic-word counts, which leaves room for sixteen million.
-const countUnit = 1 << 7
+// countUnit is one token in the fixed point of topic-word counts, which leaves room for eight million.
+const countUnit = 1 << 8
+
 
 // Sums is a shard's running sums over one span. Every document adds to the sketch. It is then
 // either kept for the sample, or counted under the topics that the model gives its words.

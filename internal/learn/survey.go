@@ -22,6 +22,8 @@ type Survey struct {
 	Counts sparse.Matrix[float32]
 	// Kept are in the order of the log.
 	Kept pieces
+	// Topics is how many to keep, not counting those held for stories.
+	Topics int
 	// Corners is nil if the sketch has changed too little to look again.
 	Corners *corners
 }

@@ -33,7 +33,7 @@ func fitDefault(ctx context.Context, corpus *bag.Set, o method.Options) (model *
 		sums.Add(e, census.Observe(e), model)
 		if census.Due() || documents[0]+len(documents) == corpus.Len() {
 			sums.Seal()
-			model, _ = learner.Estimate(model, census.Close([]*learn.Sums{sums}, learn.Guidance{}), nil, learn.Guidance{})
+			model, _ = learner.Estimate(census.Close([]*learn.Sums{sums}, learn.Guidance{}), nil, learn.Guidance{})
 			sums = learn.NewSums(p)
 		}
 	}

@@ -9,11 +9,14 @@ import (
 	"steradian.example/steradian/internal/sparse"
 )
 
-var (
+const (
 	// minShare is the least part of a document that is reported, unless it is the largest.
 	minShare = 0.02
 	// A short document settles in fewer sweeps than a long one.
-	shortSweeps, longSweeps, longDocument = 4, 8, 24
+	shortSweeps, longSweeps, longDocument = 4, 6, 24
+	// stepWords is how many words are refined against one state of the mixture. Taking up each
+	// step's result at once settles a long document in half the sweeps.
+	stepWords = 16
 	// tagBatch is how many documents make one task.
 	tagBatch = 256
 )
@@ -119,9 +122,11 @@ func (t *tagger) tag(d int, x *Mixtures) {
 	}
 	copy(t.mix, m.alpha)
 	for range sweeps {
-		copy(t.next, m.alpha)
-		kernel.Refine(t.next, t.mix, t.shares, m.table, t.words, t.counts)
-		t.mix, t.next = t.next, t.mix
+		for from := 0; from < len(t.words); from += stepWords {
+			copy(t.next, t.mix)
+			kernel.Refine(t.next, t.mix, t.shares[from*stride:], m.table, t.words[from:min(from+stepWords, len(t.words))], t.counts[from:])
+			t.mix, t.next = t.next, t.mix
+		}
 	}
 	if tokens > 0 {
 		t.report(tokens, &x.shares)
@@ -138,7 +143,7 @@ func (t *tagger) report(tokens float32, out *sparse.Matrix[float32]) {
 	for {
 		k := kernel.ArgMax(t.next)
 		count := t.next[k]
-		if !(count > 0) || sum > 0 && count < float32(minShare)*tokens {
+		if !(count > 0) || sum > 0 && count < minShare*tokens {
 			break
 		}
 		out.Add(k, count)

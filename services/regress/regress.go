@@ -87,9 +87,9 @@ func (r *service) estimate(ctx context.Context, job *wire.Job) error {
 	next := &version{state: before.state}
 	var changes []learn.Change
 	if r.store.Settings.Stories == wire.StoriesHeld {
-		next.model, changes = next.state.Learner.Estimate(before.model, brief.Survey, brief.Stories, brief.Guidance)
+		next.model, changes = next.state.Learner.Estimate(brief.Survey, brief.Stories, brief.Guidance)
 	} else {
-		next.model, changes = next.state.Learner.Estimate(before.model, brief.Survey, nil, brief.Guidance)
+		next.model, changes = next.state.Learner.Estimate(brief.Survey, nil, brief.Guidance)
 		changes = append(changes, place(brief.Stories, next.model)...)
 	}
 	next.report = report(job.Version, brief, next.model, changes, before.report.Update, &next.state.Cited)

@@ -81,18 +81,20 @@ func (s isa) draw() {
 func (s isa) refine() {
 	s.function("refine", "func(next, mix, shares, table []float32, words []uint32, counts []float32)")
 	stride, next, mix, share := size("mix"), base("next"), base("mix"), base("shares")
-	one, floor := s.splat(math.Float32bits(1)), s.splat(math.Float32bits(tiny))
+	one, floor, zero := s.splat(math.Float32bits(1)), s.splat(math.Float32bits(tiny)), s.zero()
 	loop("word", length("words"), 1, func(j Register) {
 		word, sum := row(element32("words", j), stride, "table"), s.zero()
 		coming := row(ahead("words", j, 3), stride, "table")
-		loop("weigh", stride, s.bytes, func(k Register) {
-			PREFETCHT0(at(coming, k, 1))
+		others := func(k Register) VecVirtual {
 			v := s.vec()
 			VMOVUPS(at(mix, k, 1), v)
 			VSUBPS(at(share, k, 1), v, v)
-			VMULPS(at(word, k, 1), v, v)
-			VMOVUPS(v, at(share, k, 1))
-			VADDPS(v, sum, sum)
+			VMAXPS(zero, v, v)
+			return v
+		}
+		loop("weigh", stride, s.bytes, func(k Register) {
+			PREFETCHT0(at(coming, k, 1))
+			VFMADD231PS(at(word, k, 1), others(k), sum)
 		})
 		total, inverse, count := s.reduce(sum, VADDPS), s.vec(), s.vec()
 		VADDSS(floor.AsX(), total, total)
@@ -100,11 +102,13 @@ func (s isa) refine() {
 		VBROADCASTSS(total, inverse)
 		VBROADCASTSS(at(base("counts"), j, 4), count)
 		loop("add", stride, s.bytes, func(k Register) {
-			v := s.vec()
-			VMULPS(at(share, k, 1), inverse, v)
+			v, change := others(k), s.vec()
+			VMULPS(at(word, k, 1), v, v)
+			VMULPS(inverse, v, v)
+			VSUBPS(at(share, k, 1), v, change)
 			VMOVUPS(v, at(share, k, 1))
-			VFMADD213PS(at(next, k, 1), count, v)
-			VMOVUPS(v, at(next, k, 1))
+			VFMADD213PS(at(next, k, 1), count, change)
+			VMOVUPS(change, at(next, k, 1))
 		})
 		ADDQ(stride, share)
 	})
