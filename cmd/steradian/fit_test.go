@@ -14,6 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"steradian.example/steradian/internal/demo"
+	"steradian.example/steradian/internal/folder"
 	"steradian.example/steradian/schemas"
 )
 
@@ -84,9 +85,8 @@ func TestFitGivesTheSameBytesOnAnyShardsAndThreads(t *testing.T) {
 			}
 		}
 	}
-	events := readLines[schemas.Event](t, filepath.Join(first, "events"))
-	if last := events[len(events)-1]; last.Version < 2 {
-		t.Errorf("the last event is of version %d, so no shard summed under a model", last.Version)
+	if model, err := folder.Read(first); err != nil || model.Update.Version < 2 {
+		t.Errorf("no shard summed under a model: %v", err)
 	}
 }
 

@@ -25,20 +25,25 @@ type Coherence struct {
 	documents float64
 }
 
-// Coherence returns a judge of the chain's present topics. It is valid until the chain changes.
-func (c *Chain) Coherence() *Coherence {
-	h := &Coherence{chain: c, leads: make([][]uint32, len(c.Alpha)), sets: map[uint32][]uint64{}, pairs: map[[2]uint32]float64{}}
-	least := make([]float32, len(c.Alpha))
+// Leads returns each topic's likeliest words, in order.
+func (c *Chain) Leads() [][]uint32 {
+	leads, least := make([][]uint32, len(c.Alpha)), make([]float32, len(c.Alpha))
 	for w, prior := range c.priors {
 		for k, v := range c.row(w) {
 			if v-prior > least[k]+0.5 {
-				h.leads[k] = h.best(append(h.leads[k], uint32(w)), k, k)
-				if len(h.leads[k]) == leadWords {
-					least[k] = c.Count(int(h.leads[k][leadWords-1]), k)
+				leads[k] = c.best(append(leads[k], uint32(w)), k, k)
+				if len(leads[k]) == leadWords {
+					least[k] = c.Count(int(leads[k][leadWords-1]), k)
 				}
 			}
 		}
 	}
+	return leads
+}
+
+// Coherence returns a judge of the chain's present topics. It is valid until the chain changes.
+func (c *Chain) Coherence() *Coherence {
+	h := &Coherence{chain: c, leads: c.Leads(), sets: map[uint32][]uint64{}, pairs: map[[2]uint32]float64{}}
 	every := max(c.documents.Len()/coherenceDocuments, len(c.documents.Words)/priorTokens, 1)
 	n := (c.documents.Len() + every - 1) / every
 	places, sets := make([]uint16, c.words+1), [][]uint64{make([]uint64, n/64+1)}
@@ -61,8 +66,8 @@ func (c *Chain) Coherence() *Coherence {
 }
 
 // best sorts words by their counts in topics a and b together, and returns the leading ones.
-func (h *Coherence) best(words []uint32, a, b int) []uint32 {
-	count := func(w uint32) float32 { return h.chain.Count(int(w), a) + h.chain.Count(int(w), b) }
+func (c *Chain) best(words []uint32, a, b int) []uint32 {
+	count := func(w uint32) float32 { return c.Count(int(w), a) + c.Count(int(w), b) }
 	slices.SortFunc(words, func(v, w uint32) int { return cmp.Or(cmp.Compare(count(w), count(v)), cmp.Compare(v, w)) })
 	words = slices.Compact(words)
 	return words[:min(len(words), leadWords)]
@@ -74,7 +79,7 @@ func (h *Coherence) Of(a, b int) (mean float64) {
 	if h.documents == 0 {
 		return 0
 	}
-	words := h.best(slices.Concat(h.leads[a], h.leads[b]), a, b)
+	words := h.chain.best(slices.Concat(h.leads[a], h.leads[b]), a, b)
 	for i, v := range words {
 		for _, w := range words[:i] {
 			mean += h.npmi(min(v, w), max(v, w)) * 2 / (leadWords * (leadWords - 1))

@@ -21,7 +21,8 @@ type Pairs struct {
 // times the Jensen-Shannon divergence between them.
 func (p *Pairs) WordLoss(a, b int) float64 { return p.words[p.at(a, b)] }
 
-// DocumentGain is the log-likelihood that the documents gain, by no longer choosing between a and b.
+// DocumentGain is the log-likelihood that the documents gain, by no longer choosing between a
+// and b: once for the document, and for each token if it has both.
 func (p *Pairs) DocumentGain(a, b int) float64 { return p.documents[p.at(a, b)] }
 
 // Cosine is the cosine between the two topics' word counts.
@@ -57,15 +58,17 @@ func (c *Chain) Compare() *Pairs {
 	mixing := func(a, b int) float64 { return entropy(a+b) - entropy(a) - entropy(b) }
 
 	documents := func() {
+		having := make([]int, k)
 		share := c.eachDocument(priorTokens, func(topics []uint16, counts []int32) {
 			for i, a := range topics {
+				having[a]++
 				for _, b := range topics[:i] {
 					p.documents[p.at(int(a), int(b))] += mixing(int(counts[a]), int(counts[b]))
 				}
 			}
 		})
 		for i := range p.documents {
-			p.documents[i] /= share
+			p.documents[i] = (p.documents[i] + mixing(having[i/k], having[i%k])) / share
 		}
 	}
 	words := func() {

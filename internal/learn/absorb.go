@@ -23,7 +23,7 @@ const (
 )
 
 // absorb fades what the learner has, and adds the span's words, counts and documents.
-func (e *estimate) absorb(stopped map[uint64]bool) {
+func (e *estimate) absorb() {
 	s := e.survey
 	e.Seen = Extent{e.Seen.Documents + s.Span.Documents, e.Seen.Tokens + s.Span.Tokens}
 	e.Age -= math.Log(s.Fade)
@@ -37,7 +37,7 @@ func (e *estimate) absorb(stopped map[uint64]bool) {
 		e.Usage.grow(float64(s.Tokens[i]))
 	}
 
-	order := e.rankWords(stopped)
+	order := e.rankWords()
 	moved := slices.Repeat([]uint32{gone}, e.Words.Len())
 	for w, old := range order {
 		moved[old] = uint32(w)
@@ -63,7 +63,7 @@ func (e *estimate) absorb(stopped map[uint64]bool) {
 
 // rankWords returns the words to keep: the model's by falling count, and then those that may yet
 // join it. It sets e.words. A word seen once says nothing about which words go together.
-func (e *estimate) rankWords(stopped map[uint64]bool) []uint32 {
+func (e *estimate) rankWords() []uint32 {
 	scores := e.Usage.scores()
 	for _, pin := range e.pins {
 		for _, word := range pin.Words {
@@ -72,7 +72,7 @@ func (e *estimate) rankWords(stopped map[uint64]bool) []uint32 {
 			}
 		}
 	}
-	for hash := range stopped {
+	for hash := range e.stopped {
 		if w, ok := e.Words.Find(hash); ok {
 			scores[w] = 0
 		}

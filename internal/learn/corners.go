@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -77,19 +78,19 @@ func (census *Census) aim(e anchor.Spectrum) {
 	}
 	signal := slices.IndexFunc(append(slices.Clone(e.Values), 0), func(v float64) bool { return v <= e.Floor })
 	size := min(perRootToken*math.Sqrt(census.Remembered), perRootDocument*math.Sqrt(census.Documents))
-	n := min(max(2, min(signal, max(int(size), plainRank(e)))), census.Params.most())
+	n := min(cmp.Or(plainRank(e), max(2, min(signal, int(size)))), census.Params.most())
 	if n > census.Topics || float64(n) < slack*float64(census.Topics) {
 		census.Topics = n
 	}
 }
 
-// plainRank is the number of eigenvalues above a cliff that falls to the noise, or 0 if there is
+// plainRank is the number of eigenvalues above a cliff that falls to about the noise, or 0 if there is
 // none. Text made of a few distinct topics has one; the spectrum of real text falls smoothly.
 func plainRank(e anchor.Spectrum) int {
 	const cliff = 4
-	for k := len(e.Values) - 1; k > 0; k-- {
+	for k := len(e.Values) - 1; k > 1; k-- {
 		if e.Values[k-1] > cliff*max(e.Values[k], e.Floor) {
-			if e.Values[k] < 2*e.Floor {
+			if next := k + k/4; next >= len(e.Values) || e.Values[next] < 3*e.Floor {
 				return k
 			}
 			break

@@ -12,7 +12,6 @@ import (
 	"steradian.example/steradian/internal/story"
 	"steradian.example/steradian/internal/topic"
 	"steradian.example/steradian/internal/vocab"
-	"steradian.example/steradian/schemas"
 )
 
 // minDocuments is the fewest documents that topics are made from.
@@ -33,7 +32,7 @@ type Learner struct {
 	Sample sample
 
 	// Corners are the words that last had a solid angle, largest first.
-	Corners []corner
+	Corners []share
 	// Seen is all the text so far, and Age the logarithm of how much the first of it has faded.
 	Seen      Extent
 	Age       float64
@@ -49,13 +48,16 @@ type living struct {
 	ID    int
 	Alpha float32
 	Pin   string
+	// Core is its leading words when it got its id.
+	Core []share
 	// Story is set while the topic is held for one.
 	Story *held
 }
 
-type corner struct {
-	Hash  uint64
-	Angle float32
+// share is a word's part of a topic, or of the sphere.
+type share struct {
+	Hash uint64
+	Part float32
 }
 
 // sample is documents in the order of the log. Each stays while its key is above the learner's
@@ -72,14 +74,15 @@ func NewLearner(p Params) *Learner { return &Learner{Params: p} }
 // estimate is the work of one call of [Learner.Estimate].
 type estimate struct {
 	*Learner
-	survey *Survey
-	pins   []Pin
-	random *rand.Rand
+	survey  *Survey
+	pins    []Pin
+	stopped map[uint64]bool
+	random  *rand.Rand
 	// words is how many of the learner's words the model has, and fresh the first new document.
 	words, fresh int
 	// wanted is how many topics to keep, not counting those held for stories.
 	wanted int
-	chain        *chain.Chain
+	chain  *chain.Chain
 	// young is set while the first topics take shape.
 	young   bool
 	changes []Change
@@ -91,7 +94,8 @@ func (l *Learner) Estimate(s *Survey, stories []story.Story, g Guidance) (*topic
 	l.Estimates++
 	e := &estimate{Learner: l, survey: s, pins: g.Pins[:min(len(g.Pins), TopicLimit)], random: rand.New(rand.NewPCG(l.Params.Seed, l.Estimates))}
 	e.wanted = max(s.Topics, min(len(e.pins)+1, l.Params.most()))
-	e.absorb(g.stopped())
+	e.stopped = g.stopped()
+	e.absorb()
 	e.noteCorners()
 	e.young = len(l.Topics) == 0
 	if e.words >= 2 && l.Seen.Documents >= minDocuments && (!e.young || s.Corners != nil) {
@@ -216,19 +220,4 @@ func (e *estimate) load() {
 		prior = youngWordPrior
 	}
 	e.chain.Load(e.seeded(), alpha, e.priors(prior, priorPower))
-}
-
-// name gives ids to the candidates that have lasted, and reports them and the stories.
-func (e *estimate) name(told []*held) bool {
-	var newborn []int
-	for k := range e.Topics {
-		if t := &e.Topics[k]; t.ID == 0 {
-			e.LastID++
-			t.ID, newborn = e.LastID, append(newborn, k)
-			e.changes = append(e.changes, Change{Kind: schemas.Born, Topic: t.ID})
-		}
-	}
-	e.announce(told)
-	e.endow(newborn)
-	return len(newborn) > 0
 }

@@ -2,7 +2,7 @@ package learn
 
 import (
 	"cmp"
-"fmt"
+	"fmt"
 	"math"
 	"slices"
 
@@ -100,7 +100,7 @@ func (e *estimate) retireEmpty() {
 // sweeps between them. If there are any, it also merges topics that the data do not tell apart.
 func (e *estimate) mergeDown(sweeps int) {
 	steps := min((sweeps+2)/3, mergeSteps)
-	for step := 0; step < steps || e.regular() > e.wanted; step++ {
+	for step := 0; step < steps || e.regular() > e.wanted || steps > 0 && e.regular() < e.wanted; step++ {
 		excess, left := max(0, e.regular()-e.wanted), max(1, steps-step)
 		if !e.relabel(e.choose(e.mergers(excess > 0), (excess+left-1)/left)) {
 			return
@@ -170,10 +170,11 @@ func (e *estimate) mergers(weighed bool) (all []merger) {
 const unrelated, alike = 0.2, 0.95
 
 // free reports whether a topic may go although no more remain than are wanted: if it is a candidate
-// to join established topics, or if the number of topics is the data's to decide.
+// to join established topics, if the number of topics is the data's to decide, or if far more are
+// wanted than the sketch has dimensions. Topics that depend on each other have somewhat fewer.
 func (e *estimate) free(t living) bool {
 	c := e.survey.Corners
-	return c != nil && (e.Params.Topics == 0 || c.Rank > 0 || !e.young && t.ID == 0)
+	return c != nil && (e.Params.Topics == 0 || c.Rank > 0 && 3*e.wanted > 4*c.Rank || !e.young && t.ID == 0)
 }
 
 // choose says what becomes of each topic if the n cheapest mergers are made, and the needless
@@ -181,7 +182,9 @@ func (e *estimate) free(t living) bool {
 // counts towards n: passing on to a dearer one would merge topics that should stay apart.
 func (e *estimate) choose(mergers []merger, n int) []int {
 	fates, groups, sizes := e.unchanged(), e.unchanged(), e.chain.Totals
-	if debug { fmt.Println("choose", n, len(fates)) }
+	if debug {
+		fmt.Println("choose", n, len(fates))
+	}
 	spent, heirs := make([]bool, len(fates)), make([]bool, len(fates))
 	spare := e.regular()
 	if c := e.survey.Corners; c != nil {
@@ -199,7 +202,9 @@ func (e *estimate) choose(mergers []merger, n int) []int {
 			continue
 		}
 		groups[group(b)], n, spare = group(a), n-1, spare-1
-		if debug { fmt.Printf("merge %d(%d) %d(%d) cost %.2f cos %.2f sizes %.0f %.0f %v\n", a, e.Topics[a].ID, b, e.Topics[b].ID, m.cost, m.cosine, sizes[a], sizes[b], m.needless) }
+		if debug {
+			fmt.Printf("merge %d(%d) %d(%d) cost %.2f cos %.2f sizes %.0f %.0f %v\n", a, e.Topics[a].ID, b, e.Topics[b].ID, m.cost, m.cosine, sizes[a], sizes[b], m.needless)
+		}
 		if spent[a] || spent[b] || heirs[b] {
 			continue
 		}

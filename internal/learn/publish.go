@@ -117,7 +117,7 @@ func (e *estimate) noteCorners() {
 	e.Corners = nil
 	for _, i := range vocab.Rank(c.Angles) {
 		if c.Angles[i] > 0 {
-			e.Corners = append(e.Corners, corner{c.Hashes[i], c.Angles[i]})
+			e.Corners = append(e.Corners, share{c.Hashes[i], c.Angles[i]})
 		}
 	}
 }
@@ -130,7 +130,7 @@ func (e *estimate) giveAnchors(m *topic.Model) {
 			if rows, counts := m.Counts.Row(w); len(rows) > 0 {
 				most := slices.Max(counts)
 				if t := &m.Topics[rows[slices.Index(counts, most)]]; len(t.Anchors) < maxAnchors && most > e.Usage.Lifetime[w]/3 {
-					t.Anchors = append(t.Anchors, schemas.Anchor{Word: m.Spellings.At(w), Angle: float64(c.Angle)})
+					t.Anchors = append(t.Anchors, schemas.Anchor{Word: m.Spellings.At(w), Angle: float64(c.Part)})
 				}
 			}
 		}
@@ -139,8 +139,8 @@ func (e *estimate) giveAnchors(m *topic.Model) {
 	for w := range e.words {
 		rows, counts := m.Counts.Row(w)
 		for i, row := range rows {
-			if share := counts[i] / e.Usage.Lifetime[w]; counts[i]*share*share > scores[row] {
-				best[row], scores[row] = w, counts[i]*share*share
+			if own := counts[i] / e.Usage.Lifetime[w]; counts[i]*own*own > scores[row] {
+				best[row], scores[row] = w, counts[i]*own*own
 			}
 		}
 	}

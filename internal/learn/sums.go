@@ -16,7 +16,6 @@ import (
 // countUnit is one token in the fixed point of topic-word counts, which leaves room for eight million.
 const countUnit = 1 << 8
 
-
 // Sums is a shard's running sums over one span. Every document adds to the sketch. It is then
 // either kept for the sample, or counted under the topics that the model gives its words.
 type Sums struct {

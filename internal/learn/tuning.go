@@ -1,8 +1,13 @@
 package learn
 
 var (
-	debug                                   = false
-	dump = func(v []float64) { for _, x := range v { print(int(x), " ") }; println() }
+	debug = false
+	dump  = func(v []float64) {
+		for _, x := range v {
+			print(int(x), " ")
+		}
+		println()
+	}
 	headScale                               = 200
 	minSpan, firstSpan, maxSpan             = 1 << 15, 2_000_000, 4_000_000
 	spanGrowth, surveyGrowth                = 0.5, 0.1
@@ -26,9 +31,9 @@ var (
 	youngWordPrior                          = 0.06
 	minBirthSweeps, maxPatience             = 8, 8
 	sharpen                                 = 1.0
-	first = 1.0
-	starved = 0.1
-	dissolve, dissolveSize = 0.2, 0.3
+	first                                   = 1.0
+	starved                                 = 0.1
+	dissolve, dissolveSize                  = 0.2, 0.3
 	occam                                   = 1.0
 	seedWeight                              = 0.25
 )

@@ -124,6 +124,8 @@ func (p *planner) observe(ctx context.Context, e epoch, parcel wire.Parcel) erro
 	p.span.add(e, len(bags.Words), p.Tokens)
 	if len(p.stories) > 0 {
 		p.span.wait = 0
+	} else if len(p.deleted) > 0 {
+		p.span.wait = min(p.span.wait, deletionTime)
 	}
 	return nil
 }

@@ -21,6 +21,9 @@ const (
 	spanTime     = 10 * time.Minute
 )
 
+// deletionTime is about how long a deleted post may still be shown as an example.
+const deletionTime = 15 * time.Second
+
 // span measures the epochs since the last estimate.
 type span struct {
 	epochs, messages, bytes, tokens int
