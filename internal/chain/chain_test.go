@@ -85,7 +85,23 @@ func TestOnlyATopicCutAtRandomGainsByAMerger(t *testing.T) {
 	if p.WordLoss(0, 1) < p.DocumentGain(0, 1) || p.WordLoss(1, 2) > p.DocumentGain(1, 2) {
 		t.Errorf("two topics lose %v and gain %v; two halves lose %v and gain %v", p.WordLoss(0, 1), p.DocumentGain(0, 1), p.WordLoss(1, 2), p.DocumentGain(1, 2))
 	}
-	if h := c.Coherence(); h.Of(1, 2) < h.Of(0, 1)+0.2 {
-		t.Errorf("the halves together have coherence %v, and two topics %v", h.Of(1, 2), h.Of(0, 1))
+}
+
+func TestCoherenceFindsATopicOfTwoSubjects(t *testing.T) {
+	s := disjoint(2000, 20, []float64{0.02, 0.02, 0.02})
+	counts := make([]float32, 30)
+	for i, w := range s.Words {
+		if w < 20 {
+			s.Words[i], s.Topics[i] = w/2, 0
+		} else {
+			s.Topics[i] = 1
+		}
+		counts[s.Words[i]]++
+	}
+	h := start(s, 30, 2).Coherence()
+	_, mixed := h.Fault(0, counts)
+	_, pure := h.Fault(1, counts)
+	if h.Of(0, 0) > h.Of(1, 1)/2 || mixed == 0 || pure != 0 {
+		t.Errorf("the mixed topic has coherence %v and fault %v, and the pure one %v and %v", h.Of(0, 0), mixed, h.Of(1, 1), pure)
 	}
 }
