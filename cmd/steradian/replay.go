@@ -39,9 +39,10 @@ func (c *replayCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer original.Conn.Close()
-	if c.Into == "" {
+	switch c.Into {
+	case "":
 		return c.verify(ctx, original)
-	} else if c.Into == c.Pipeline {
+	case c.Pipeline:
 		return errors.New("--into must name another pipeline")
 	}
 	c.Stream, c.Pipeline = append(c.Stream, c.Pipeline.Stream(schemas.ChannelDocs)), c.Into
