@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"bytes"
+	"io"
 
 	"github.com/vmihailenco/msgpack/v5"
 )
@@ -12,14 +13,19 @@ func Marshal[M any](message *M) ([]byte, error) { return Append(nil, message) }
 // Append is [Marshal] onto the end of b.
 func Append[M any](b []byte, message *M) ([]byte, error) {
 	buf := bytes.NewBuffer(b)
+	err := Encode(buf, message)
+	return buf.Bytes(), err
+}
+
+// Encode is [Marshal] to a writer.
+func Encode[M any](w io.Writer, message *M) error {
 	enc := msgpack.GetEncoder()
 	defer msgpack.PutEncoder(enc)
-	enc.Reset(buf)
+	enc.Reset(w)
 	enc.SetCustomStructTag("json")
 	enc.UseCompactInts(true)
 	enc.SetSortMapKeys(true)
-	err := enc.Encode(message)
-	return buf.Bytes(), err
+	return enc.Encode(message)
 }
 
 // Unmarshal decodes a message that [Marshal] made.

@@ -20,6 +20,7 @@ type Shelf struct {
 	Stream jetstream.Stream
 	// Inline is the size up to which a parcel holds its value itself.
 	Inline int
+	Recent *Recent
 }
 
 // MessageSize is the most data to put in one message. It leaves room for headers and for the
@@ -59,11 +60,15 @@ func (s Shelf) Store(ctx context.Context, subject string, data []byte) (wire.Par
 		}
 		p.Sequences = append(p.Sequences, ack.Sequence)
 	}
+	s.Recent.keep(p, data)
 	return p, nil
 }
 
-// Fetch is [Get] without opening the seal.
+// Fetch is [Get] without opening the seal. The result must not be changed.
 func (s Shelf) Fetch(ctx context.Context, p wire.Parcel) ([]byte, error) {
+	if data := s.Recent.find(p); data != nil {
+		return data, nil
+	}
 	data := p.Inline
 	for i, sequence := range p.Sequences {
 		part, err := s.part(ctx, sequence)

@@ -107,19 +107,22 @@ func (c *Census) Observe(e *bag.Epoch) packed.Slice[uint8] {
 	return flags
 }
 
-// Due reports whether the open span is long enough to end. Spans grow with the stream, as each
-// changes the model less. Without a sample the model learns only from span to span, so they are short.
+// Due reports whether the open span is long enough to end. The first is when it fills the sample.
 func (c *Census) Due() bool {
-	shortest := min(max(c.Params.Sample, minSpan), firstSpan)
-	if c.Remembered == 0 && c.Params.Sample > 0 && c.Span.room() >= int64(shortest) {
-		return true
-	}
-	return float64(c.Span.Tokens) >= min(max(float64(shortest), c.Remembered*spanGrowth), float64(maxSpan))
+	return float64(c.Span.Tokens) >= c.spanTokens() || c.Remembered == 0 && c.Params.Sample > 0 && c.Span.room() >= c.shortestSpan()
 }
+
+// spanTokens is the length of a full span. Spans grow with the stream, as each changes the model less.
+func (c *Census) spanTokens() float64 {
+	return min(max(float64(c.shortestSpan()), c.Remembered*spanGrowth), float64(maxSpan))
+}
+
+// shortestSpan is short without a sample, as the model then learns only from span to span.
+func (c *Census) shortestSpan() int64 { return int64(min(max(c.Params.Sample, minSpan), firstSpan)) }
 
 // Close ends the span, given the sums of all its epochs.
 func (c *Census) Close(sums []*Sums, g Guidance) *Survey {
-	s := &Survey{Span: c.Span, Fade: c.fade()}
+	s, full := &Survey{Span: c.Span, Next: float64(c.Span.Tokens), Fade: c.fade()}, c.Due()
 	s.gather(sums)
 
 	c.Usage.fade(s.Fade, float64(c.Span.Tokens))
@@ -138,6 +141,9 @@ func (c *Census) Close(sums []*Sums, g Guidance) *Survey {
 	c.Unsurveyed += float64(c.Span.Tokens)
 	if c.Span.Tokens > 0 && (c.Remembered < float64(minSpan) || c.Unsurveyed >= min(c.Remembered*surveyGrowth, float64(maxSpan))) {
 		s.Corners, c.Unsurveyed = c.findCorners(), 0
+	}
+	if full {
+		s.Next = c.spanTokens()
 	}
 	s.Topics, c.Span = c.Topics, Extent{}
 	return s

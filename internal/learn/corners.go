@@ -34,7 +34,6 @@ func (census *Census) findCorners() *corners {
 	c := &corners{Hashes: s.Words.Hashes, Rank: plainRank(spectrum)}
 	if debug {
 		println("spectrum", len(spectrum.Values), s.Words.Len(), c.Rank, int(spectrum.Floor))
-		dump(spectrum.Values)
 	}
 	census.aim(spectrum)
 	topics := census.Topics

@@ -100,12 +100,12 @@ func (e *estimate) note() string {
 	return strings.Join(notes, "; ")
 }
 
-// bypass is the share of the next span that shards should count themselves, if it is like the last.
+// bypass is the share of the next span that shards should count themselves.
 // What they keep is enough to hold the sample uniform, and a short span is kept whole.
 func (e *estimate) bypass() float64 {
 	span := e.survey.Span
 	room := float64(e.Params.Sample) * float64(span.Tokens+1) / float64(span.room()+1)
-	return max(0, 1-room/min(e.Usage.Total+float64(span.Tokens), 8*float64(span.Tokens)+1))
+	return max(0, 1-room/min(e.Usage.Total+e.survey.Next, 8*e.survey.Next+1))
 }
 
 // noteCorners remembers the survey's solid angles, if it has any.

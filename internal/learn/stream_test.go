@@ -58,7 +58,7 @@ func (s *stream) span(documents []document, stories ...story.Story) {
 	turn := 0
 	for part := range slices.Chunk(documents, 200) {
 		e := &bag.Epoch{Set: setOf(part), Fates: make([]bag.Fate, len(part)), First: s.position, Clock: s.clock}
-		s.shards[turn%len(s.shards)].Add(e, s.census.Observe(e), s.model)
+		s.shards[turn%len(s.shards)].Add(e, s.census.Observe(e), s.model, nil)
 		s.position, turn = s.position+uint64(len(part)), turn+1
 	}
 	for i, sums := range s.shards {

@@ -54,8 +54,9 @@ func NewSums(p Params) *Sums {
 }
 
 // Add sums the epoch's Counted documents, given the flags that [Census.Observe] returned for it.
-// It returns every document's tags, the same as [topic.Model.Tag] would. m is nil before the first model.
-func (s *Sums) Add(e *bag.Epoch, flags packed.Slice[uint8], m *topic.Model) topic.Mixtures {
+// m is nil before the first model. If tags is not nil, it is set to what [topic.Model.Tag] would
+// return, which costs less than asking for that as well.
+func (s *Sums) Add(e *bag.Epoch, flags packed.Slice[uint8], m *topic.Model, tags *topic.Mixtures) {
 	if m != nil && len(m.Topics) == 0 {
 		m = nil
 	}
@@ -90,10 +91,11 @@ func (s *Sums) Add(e *bag.Epoch, flags packed.Slice[uint8], m *topic.Model) topi
 			s.Kept.add(e, d, places)
 		}
 	}
-	if m == nil || !slices.Contains(bypassed, true) {
-		return m.Tag(&e.Set)
+	if m != nil && slices.Contains(bypassed, true) {
+		m.Count(&e.Set, bypassed, s.tally(flags, m, places), tags)
+	} else if tags != nil {
+		*tags = m.Tag(&e.Set)
 	}
-	return s.count(e, flags, m, bypassed, places)
 }
 
 // add appends document d, with its words at the given places. The tokens of a long one are dealt
@@ -119,8 +121,9 @@ func (p *pieces) add(e *bag.Epoch, d int, places []int32) {
 	}
 }
 
-// count tags the epoch, and adds the bypassed documents to the open tally.
-func (s *Sums) count(e *bag.Epoch, flags []uint8, m *topic.Model, bypassed []bool, places []int32) topic.Mixtures {
+// tally returns the open tally, with a column for each of the model's topics and a row for each of
+// an epoch's words that is not rare.
+func (s *Sums) tally(flags []uint8, m *topic.Model, places []int32) topic.Tally {
 	ids := make([]int, len(m.Topics))
 	for k, t := range m.Topics {
 		ids[k] = t.ID
@@ -128,6 +131,7 @@ func (s *Sums) count(e *bag.Epoch, flags []uint8, m *topic.Model, bypassed []boo
 	if !s.open || !slices.Equal(ids, s.Tallies[len(s.Tallies)-1].IDs) {
 		s.Seal()
 		s.Tallies, s.open = append(s.Tallies, tally{IDs: ids}), true
+		s.dense = kernel.Table[int32](min(4*len(flags), len(m.Hashes)*5/4) * kernel.Pad(len(ids)))[:0]
 	}
 	t := &s.Tallies[len(s.Tallies)-1]
 	s.rows = append(s.rows, make([]int32, s.Words.Len()-len(s.rows))...)
@@ -143,7 +147,7 @@ func (s *Sums) count(e *bag.Epoch, flags []uint8, m *topic.Model, bypassed []boo
 		}
 		rows[i] = s.rows[w] - 1
 	}
-	return m.Count(&e.Set, bypassed, topic.Tally{Table: s.dense, Rows: rows, Unit: countUnit})
+	return topic.Tally{Table: s.dense, Rows: rows, Unit: countUnit}
 }
 
 // Seal makes the sums ready to be encoded. More may still be added afterwards.

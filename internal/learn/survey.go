@@ -12,6 +12,8 @@ import (
 // Survey is what fusion tells regress about a span.
 type Survey struct {
 	Span Extent
+	// Next is how many tokens the next span is likely to have.
+	Next float64
 	// Fade is the weight left to all earlier text.
 	Fade float64
 	// Words are in order of hash. Tokens has an entry for each, and so does Counts, whose columns

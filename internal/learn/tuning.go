@@ -2,12 +2,6 @@ package learn
 
 var (
 	debug = false
-	dump  = func(v []float64) {
-		for _, x := range v {
-			print(int(x), " ")
-		}
-		println()
-	}
 	headScale                               = 200
 	minSpan, firstSpan, maxSpan             = 1 << 15, 2_000_000, 4_000_000
 	spanGrowth, surveyGrowth                = 0.5, 0.1

@@ -1,7 +1,11 @@
 // Package sparse holds matrices with few columns and mostly zeros, such as topics by word.
 package sparse
 
-import "steradian.example/steradian/internal/packed"
+import (
+	"slices"
+
+	"steradian.example/steradian/internal/packed"
+)
 
 // Matrix is compressed sparse rows, built a row at a time. The zero value has no rows.
 type Matrix[T packed.Number] struct {
@@ -21,8 +25,14 @@ func (m *Matrix[T]) Row(i int) ([]uint16, []T) {
 
 // Add puts a value in the row being built.
 func (m *Matrix[T]) Add(column int, v T) {
+	if len(m.Values) == cap(m.Values) {
+		m.Grow(len(m.Values) + 1) // append would add only a quarter, and so copy five times over
+	}
 	m.Columns, m.Values = append(m.Columns, uint16(column)), append(m.Values, v)
 }
+
+// Grow makes room for n more values.
+func (m *Matrix[T]) Grow(n int) { m.Columns, m.Values = slices.Grow(m.Columns, n), slices.Grow(m.Values, n) }
 
 // End closes the row being built.
 func (m *Matrix[T]) End() { m.Ends = append(m.Ends, uint32(len(m.Values))) }

@@ -54,6 +54,11 @@ func (s *Store) TrimSpans(ctx context.Context, term string, through uint64) erro
 	return trim(ctx, s.Work.Stream, through, jetstream.WithPurgeSubject(s.Subject("work.%s.span.>", term)))
 }
 
+// TrimParcels drops only the parcels.
+func (s *Store) TrimParcels(ctx context.Context, term string, through uint64) error {
+	return trim(ctx, s.Work.Stream, through, jetstream.WithPurgeSubject(s.ParcelsSubject(term)))
+}
+
 // Order queues a job.
 func (s *Store) Order(ctx context.Context, stage Stage, job *wire.Job) error {
 	_, err := bus.Send(ctx, s.JS, s.Subject("jobs.%s", stage), job)

@@ -60,6 +60,9 @@ func permanentIfRefused(err error) error {
 	return err
 }
 
+// recent spans the work that can be waiting between two stages.
+var recent = &bus.Recent{Limit: 96 << 20}
+
 // Store is an open pipeline.
 type Store struct {
 	Pipeline schemas.Pipeline
@@ -116,7 +119,7 @@ func Open(ctx context.Context, conn *nats.Conn, p schemas.Pipeline) (*Store, err
 	}
 	s.Log, s.Cuts = s.streams[schemas.ChannelDocs], s.streams[cuts]
 	s.State = bus.Shelf{JS: js, Stream: s.streams[state]}
-	s.Work = bus.Shelf{JS: js, Stream: s.streams[work], Inline: 32 << 10}
+	s.Work = bus.Shelf{JS: js, Stream: s.streams[work], Inline: 32 << 10, Recent: recent}
 	s.Client, err = client.New(conn, p)
 	return s, err
 }

@@ -30,7 +30,7 @@ func fitDefault(ctx context.Context, corpus *bag.Set, o method.Options) (model *
 				e.Fates[d] = bag.Empty
 			}
 		}
-		sums.Add(e, census.Observe(e), model)
+		sums.Add(e, census.Observe(e), model, nil)
 		if census.Due() || documents[0]+len(documents) == corpus.Len() {
 			sums.Seal()
 			model, _ = learner.Estimate(census.Close([]*learn.Sums{sums}, learn.Guidance{}), nil, learn.Guidance{})

@@ -54,7 +54,7 @@ type Model struct {
 	Bypass float64
 
 	once sync.Once
-	// table has a row for each word, and a last row of ones that stands for any other word.
+	// table has a row for each word.
 	table []float32
 	// alpha is padded to the table's stride.
 	alpha []float32
@@ -102,10 +102,9 @@ func (m *Model) Find(hash uint64) (w int, ok bool) {
 
 func (m *Model) expand() {
 	stride := kernel.Pad(len(m.Topics))
-	m.alpha, m.table = kernel.Table[float32](stride), kernel.Table[float32]((len(m.Hashes)+1)*stride)
+	m.alpha, m.table = kernel.Table[float32](stride), kernel.Table[float32](len(m.Hashes)*stride)
 	for k, t := range m.Topics {
-		m.alpha[k], m.table[len(m.Hashes)*stride+k] = t.Alpha, 1
-		if !(t.Alpha > 0) {
+		if m.alpha[k] = t.Alpha; !(t.Alpha > 0) {
 			m.alpha[k] = defaultAlpha
 		}
 	}

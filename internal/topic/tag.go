@@ -1,8 +1,6 @@
 package topic
 
 import (
-	"slices"
-
 	"steradian.example/steradian/internal/bag"
 	"steradian.example/steradian/internal/kernel"
 	"steradian.example/steradian/internal/parallel"
@@ -13,7 +11,7 @@ const (
 	// minShare is the least part of a document that is reported, unless it is the largest.
 	minShare = 0.02
 	// A short document settles in fewer sweeps than a long one.
-	shortSweeps, longSweeps, longDocument = 4, 6, 24
+	shortSweeps, longSweeps, longDocument = 3, 6, 24
 	// stepWords is how many words are refined against one state of the mixture. Taking up each
 	// step's result at once settles a long document in half the sweeps.
 	stepWords = 16
@@ -38,7 +36,21 @@ func (x Mixtures) Of(d int) (rows []uint16, weights []float32) {
 
 // Tag finds each bag's mixture, which depends on that bag and the model alone. A nil model, like
 // one without topics, gives empty mixtures.
-func (m *Model) Tag(s *bag.Set) Mixtures { return m.Count(s, nil, Tally{}) }
+func (m *Model) Tag(s *bag.Set) (all Mixtures) {
+	if m == nil || len(m.Topics) == 0 {
+		return all
+	}
+	rows, parts := m.rows(s), make([]Mixtures, max(1, (s.Len()+tagBatch-1)/tagBatch))
+	parallel.With(len(parts), func() *tagger { return m.tagger(s, rows) }, func(t *tagger, i int) {
+		for d := i * tagBatch; d < min(s.Len(), (i+1)*tagBatch); d++ {
+			t.report(t.settle(d), &parts[i].shares)
+		}
+	})
+	for i := range parts[1:] {
+		parts[0].shares.Extend(&parts[i+1].shares)
+	}
+	return parts[0]
+}
 
 // Tally is a table of topic-word counts in fixed point.
 type Tally struct {
@@ -50,65 +62,55 @@ type Tally struct {
 	Unit float32
 }
 
-// Count is [Model.Tag] that also shares out the words of the chosen bags among the topics, and adds
-// them to the tally. A word that the model lacks takes its document's mixture, and so is learnt.
-func (m *Model) Count(s *bag.Set, chosen []bool, tally Tally) (all Mixtures) {
-	if m == nil || len(m.Topics) == 0 {
-		return all
+// Count shares out the words of the chosen bags among the topics, and adds them to the tally. A
+// word that the model lacks takes its document's mixture, and so is learnt. If tags is not nil, every
+// bag's mixture is appended to it.
+func (m *Model) Count(s *bag.Set, chosen []bool, tally Tally, tags *Mixtures) {
+	t := m.tagger(s, m.rows(s))
+	for d := range s.Len() {
+		if tags != nil {
+			t.report(t.settle(d), &tags.shares)
+		} else if chosen[d] {
+			t.settle(d)
+		}
+		if chosen[d] {
+			t.count(d, tally)
+		}
 	}
+}
+
+// rows gives each word of a set's dictionary its row in the model's table, or -1.
+func (m *Model) rows(s *bag.Set) []int32 {
 	m.once.Do(m.expand)
-	rows := make([]uint32, len(s.Hashes))
-	for i, w := range m.index.FindAll(m.Hashes, s.Hashes) {
-		rows[i] = min(uint32(w), uint32(len(m.Hashes))) // -1 becomes the row of ones
-	}
-	start := func() *tagger {
-		stride := len(m.alpha)
-		return &tagger{model: m, set: s, rows: rows, mix: kernel.Table[float32](stride), next: kernel.Table[float32](stride)}
-	}
-	if s.Len() <= tagBatch || chosen != nil {
-		t := start()
-		for d := range s.Len() {
-			if t.tag(d, &all); chosen != nil && chosen[d] {
-				t.count(d, tally)
-			}
-		}
-		return all
-	}
-	parts := make([]Mixtures, (s.Len()+tagBatch-1)/tagBatch)
-	parallel.With(len(parts), start, func(t *tagger, i int) {
-		for d := i * tagBatch; d < min(s.Len(), (i+1)*tagBatch); d++ {
-			t.tag(d, &parts[i])
-		}
-	})
-	for i := range parts {
-		all.shares.Extend(&parts[i].shares)
-	}
-	return all
+	return m.index.FindAll(m.Hashes, s.Hashes)
+}
+
+func (m *Model) tagger(s *bag.Set, rows []int32) *tagger {
+	return &tagger{model: m, set: s, rows: rows, mix: kernel.Table[float32](len(m.alpha)), next: kernel.Table[float32](len(m.alpha))}
 }
 
 // tagger takes the refinement step on the bags of one set, one at a time.
 type tagger struct {
 	model *Model
 	set   *bag.Set
-	// rows gives each word of the set's dictionary its row in the model's table.
-	rows                      []uint32
-	words                     []uint32
+	rows []int32
+	words []uint32
+	present []int
 	counts, mix, next, shares []float32
 }
 
-// tag appends bag d's mixture to x. It holds the topics fixed, and repeats
+// settle finds bag d's mixture, and returns how many of its tokens the model knows. It holds the topics fixed, and repeats
 //
 //	share_j ∝ p(word_j | topic) × (alpha + Σ_i count_i × share_i - share_j)
 //
 // The tagger keeps the shares until the next call.
-func (t *tagger) tag(d int, x *Mixtures) {
+func (t *tagger) settle(d int) (tokens float32) {
 	m, stride := t.model, len(t.mix)
 	words, counts := t.set.Bag(d)
 	t.words, t.counts = t.words[:0], t.counts[:0]
-	var tokens float32
 	for j, w := range words {
-		if row := t.rows[w]; int(row) < len(m.Hashes) {
-			t.words, t.counts = append(t.words, row), append(t.counts, float32(counts[j]))
+		if row := t.rows[w]; row >= 0 {
+			t.words, t.counts = append(t.words, uint32(row)), append(t.counts, float32(counts[j]))
 			tokens += float32(counts[j])
 		}
 	}
@@ -128,19 +130,16 @@ func (t *tagger) tag(d int, x *Mixtures) {
 			t.mix, t.next = t.next, t.mix
 		}
 	}
-	if tokens > 0 {
-		t.report(tokens, &x.shares)
-	}
-	x.shares.End()
+	return tokens
 }
 
-// report lists the document's main topics, scaled to sum to 1.
+// report adds a row of the document's main topics, scaled to sum to 1.
 func (t *tagger) report(tokens float32, out *sparse.Matrix[float32]) {
 	for k, a := range t.model.alpha {
 		t.next[k] = t.mix[k] - a
 	}
 	start, sum := len(out.Values), float32(0)
-	for {
+	for tokens > 0 {
 		k := kernel.ArgMax(t.next)
 		count := t.next[k]
 		if !(count > 0) || sum > 0 && count < minShare*tokens {
@@ -152,33 +151,37 @@ func (t *tagger) report(tokens float32, out *sparse.Matrix[float32]) {
 	for i := start; i < len(out.Values); i++ {
 		out.Values[i] /= sum
 	}
+	out.End()
 }
 
-// count adds the shares of bag d, which must be the last one tagged, to the tally.
+// count adds the shares of bag d, which must be the last one settled, to the tally. Most documents
+// are in few topics, so leaving out the traces of the others saves most of the work, here and later.
 func (t *tagger) count(d int, tally Tally) {
-	m, stride, row := t.model, len(t.mix), tally.Rows
-	words, counts := t.set.Bag(d)
-	known := len(t.words)
-	t.words, t.counts = slices.Grow(t.words[:0], len(words))[:len(words)], slices.Grow(t.counts[:0], len(words))[:len(words)]
-	next, extra := 0, known
-	for j, w := range words {
-		at := next
-		if int(t.rows[w]) < len(m.Hashes) {
-			next++
-		} else if at = extra; row[w] >= 0 {
-			share := t.shares[at*stride:][:stride]
-			clear(share)
-			kernel.Refine(t.next, t.mix, share, m.table, t.rows[w:w+1], []float32{0})
-			extra++
-		} else {
-			continue
-		}
-		t.words[at], t.counts[at] = uint32(max(row[w], 0)), 0
-		if row[w] >= 0 {
-			t.counts[at] = tally.Unit * float32(counts[j])
+	const trace = 0.2 // tokens
+	m, stride := t.model, len(t.mix)
+	t.present = t.present[:0]
+	for k, a := range m.alpha {
+		if t.next[k] = t.mix[k] - a; t.next[k] > trace {
+			t.present = append(t.present, k)
 		}
 	}
-	if len(tally.Table) > 0 {
-		kernel.Scatter(tally.Table, stride, t.words[:extra], t.counts, t.shares, stride)
+	words, counts := t.set.Bag(d)
+	shares := t.shares
+	for j, w := range words {
+		share := t.next
+		if t.rows[w] >= 0 {
+			share, shares = shares[:stride], shares[stride:]
+		}
+		if tally.Rows[w] < 0 {
+			continue
+		}
+		sum := float32(1e-20)
+		for _, k := range t.present {
+			sum += share[k]
+		}
+		row, scale := tally.Table[int(tally.Rows[w])*stride:][:stride], tally.Unit*float32(counts[j])/sum
+		for _, k := range t.present {
+			row[k] += int32(share[k]*scale + 0.5)
+		}
 	}
 }

@@ -56,7 +56,7 @@ func TestATagDoesNotDependOnOtherDocuments(t *testing.T) {
 func TestCountGivesAnUnknownWordItsDocumentsTopic(t *testing.T) {
 	set := setOf("woof dog bark woof", "cat purr")
 	tally := Tally{Table: make([]int32, 2*kernel.Lanes), Rows: []int32{0, 1, -1, 1, -1}, Unit: 100}
-	pets(t).Count(set, []bool{true, false}, tally)
+	pets(t).Count(set, []bool{true, false}, tally, nil)
 	if woof, dog := tally.Table[:2], tally.Table[kernel.Lanes:][:2]; woof[0]+woof[1] != 200 || woof[1] < 190 || dog[0] != 0 || dog[1] != 100 {
 		t.Errorf("the counts are %v and %v", woof, dog)
 	}

@@ -26,7 +26,6 @@
 package wire
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -54,9 +53,22 @@ const MinSize = len(envelope) + 1
 
 // Encode seals a message. Equal messages give equal bytes.
 func Encode[M any](message *M) ([]byte, error) {
-	data, err := schemas.Append(bytes.Clone(envelope[:]), message)
+	// A message is mostly a few long columns, so measuring it costs far less than growing a buffer.
+	size := measure(len(envelope))
+	if err := schemas.Encode(&size, message); err != nil {
+		return nil, err
+	}
+	data, err := schemas.Append(append(make([]byte, 0, size), envelope[:]...), message)
 	binary.BigEndian.PutUint64(data[3:], xxh3.Hash(data[len(envelope):]))
 	return data, err
+}
+
+// measure counts the bytes written to it.
+type measure int
+
+func (m *measure) Write(p []byte) (int, error) {
+	*m += measure(len(p))
+	return len(p), nil
 }
 
 // Digest is the hash in a sealed message.

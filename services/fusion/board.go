@@ -30,7 +30,8 @@ type board struct {
 	// bagged and summed hold the results that the planner has yet to take, by cut and by shard.
 	bagged   map[uint64]wire.Parcel
 	summed   map[int]wire.Parcel
-	untagged map[uint64]bool
+	// untagged has the [epoch.noted] of each cut that waits for a shard.
+	untagged map[uint64]uint64
 	// volumes are the documents tagged with each topic id since the last update.
 	volumes map[int]float64
 	// noted is the sequence of the newest note, and heard is when work last moved.
@@ -41,7 +42,7 @@ type board struct {
 func newBoard(tuning wire.Tuning) *board {
 	b := &board{
 		tuning: tuning, head: &wire.Commit{}, heard: time.Now(),
-		bagged: map[uint64]wire.Parcel{}, summed: map[int]wire.Parcel{}, untagged: map[uint64]bool{}, volumes: map[int]float64{},
+		bagged: map[uint64]wire.Parcel{}, summed: map[int]wire.Parcel{}, untagged: map[uint64]uint64{}, volumes: map[int]float64{},
 	}
 	b.changed.L = &b.mu
 	return b
@@ -94,12 +95,12 @@ func (t *term) readNotes(ctx context.Context) error {
 		lost := false
 		t.board.update(func(b *board) {
 			b.noted, b.heard = stored.Sequence, time.Now()
-			switch {
+			switch _, waiting := b.untagged[note.Cut]; {
 			case note.Kind == wire.Bagged && note.Cut > b.position.Cut:
 				b.bagged[note.Cut] = note.Result
 			case note.Kind == wire.Summed && note.Version == b.ordered+1:
 				b.summed[note.Shard] = note.Result
-			case note.Kind == wire.Tagged && b.untagged[note.Cut]:
+			case note.Kind == wire.Tagged && waiting:
 				delete(b.untagged, note.Cut)
 				for i, id := range note.Topics {
 					b.volumes[int(id)] += float64(note.Volumes[i])

@@ -195,10 +195,8 @@ func (c *cutter) dispatch(ctx context.Context, cut wire.Cut) error {
 	}
 	c.board.update(func(b *board) { b.cut, e.noted = e.sequence, b.noted })
 	metrics.Bytes.WithLabelValues("log").Add(float64(e.bytes))
-	// A slice travels within its job if it can, and is then dropped as soon as it has been read.
-	shelf := c.store.Work
-	shelf.Inline, c.slicer.StopWords = math.MaxInt, c.guidance.StopWords
-	input, err := bus.Put(ctx, shelf, c.store.ParcelsSubject(c.name), &c.slicer.Slice)
+	c.slicer.StopWords = c.guidance.StopWords
+	input, err := bus.Put(ctx, c.store.Work, c.store.ParcelsSubject(c.name), &c.slicer.Slice)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,8 @@ package fusion
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"steradian.example/steradian/internal/bus"
@@ -101,8 +103,10 @@ func (p *planner) observe(ctx context.Context, e epoch, parcel wire.Parcel) erro
 	if plan.Verdict, err = bus.Put(ctx, p.store.Work, p.store.ParcelsSubject(p.name), &verdict); err != nil {
 		return err
 	}
+	var spent uint64
 	p.board.update(func(b *board) {
-		b.untagged[e.sequence] = true
+		b.untagged[e.sequence] = e.noted
+		spent = slices.Min(slices.Collect(maps.Values(b.untagged)))
 		if p.dealt == nil {
 			p.dealt = make([]int, b.tuning.Shards)
 		}
@@ -110,6 +114,13 @@ func (p *planner) observe(ctx context.Context, e epoch, parcel wire.Parcel) erro
 	p.turn = (p.turn + 1) % len(p.dealt)
 	if err := p.deal(ctx, p.turn, plan); err != nil {
 		return err
+	}
+
+	// In a batch pipeline no shard takes over another's span, so an epoch is done with once it is summed.
+	if p.store.Settings.Batch && e.sequence%8 == 0 {
+		if err := p.store.TrimParcels(ctx, p.name, spent); err != nil {
+			return err
+		}
 	}
 
 	if p.store.Settings.Stories != wire.StoriesIgnored {

@@ -75,9 +75,12 @@ func (h *shard) add(ctx context.Context, plan *wire.Plan) error {
 		return err
 	}
 	bags.Fates, bags.First, bags.Clock = verdict.Fates, verdict.First, verdict.Clock
-	list := tags.List{Epoch: &bags.Epoch, Model: model.Topics, Mixtures: h.sums.Add(&bags.Epoch, verdict.Head, model.Topics)}
 	note := &wire.Note{Kind: wire.Tagged, Cut: plan.Cut}
-	if !h.store.Settings.Batch {
+	if h.store.Settings.Batch {
+		h.sums.Add(&bags.Epoch, verdict.Head, model.Topics, nil)
+	} else {
+		list := tags.List{Epoch: &bags.Epoch, Model: model.Topics}
+		h.sums.Add(&bags.Epoch, verdict.Head, model.Topics, &list.Mixtures)
 		if err := h.publish(ctx, list, plan.Version, bags.Rejections()); err != nil {
 			return err
 		}
