@@ -111,6 +111,9 @@ func (c *fitCommand) config() (wire.Config, error) {
 		c.modelFlags.apply(&config.Settings, c.fields()), c.shardFlags.apply(&config.Tuning),
 		c.guideFlags.apply(&config.Tuning.Guidance), within("--epoch", c.Epoch, 0, 1<<30),
 	)
+	if c.Method == solidAngle && c.methodFlags != (methodFlags{Method: solidAngle}) {
+		err = cmp.Or(err, errors.New("--directions, --zeta and --alpha0 need another --method"))
+	}
 	for _, path := range c.Files {
 		input, missing := os.Stat(path)
 		if path != "-" {

@@ -20,9 +20,9 @@ const solidAngle = "solid-angle"
 // methodFlags choose one of the papers' methods in place of the pipeline.
 type methodFlags struct {
 	Method     string  `group:"Method" default:"solid-angle" enum:"${methods}" help:"One of ${methods}."`
-	Directions int     `group:"Method" placeholder:"P" help:"Random directions, for value and index (default: 150 a topic)."`
+	Directions int     `group:"Method" placeholder:"P" help:"Random directions, for the papers' methods (default: 150 a topic for value and index)."`
 	Zeta       float64 `group:"Method" help:"How far apart the anchors of two topics must be, for value, index and ddp (default: from the data)."`
-	Alpha0     float64 `name:"alpha0" group:"Method" help:"Sum of the Dirichlet parameters, for spectral."`
+	Alpha0     float64 `name:"alpha0" group:"Method" help:"Sum of the Dirichlet parameters, for spectral (default: 0.1)."`
 }
 
 // batch reads the log into memory, with the pipeline's own rules for words and repeats, and runs
@@ -61,9 +61,11 @@ func (c *fitCommand) batch(ctx context.Context, p *pipeline.Private) (*result, e
 	if err != nil {
 		return nil, err
 	}
-	set := corpus.Take()
-	model, report, err := method.Fit(ctx, p.Conn, &set, method.Options{
-		Name: c.Method, Topics: params.Topics, Shards: p.Tuning.Shards, Seed: params.Seed,
+	var shards int // left to the method, as the topics of index depend on it and must not on the machine
+	set(&shards, c.Shards)
+	bags := corpus.Take()
+	model, report, err := method.Fit(ctx, p.Conn, &bags, method.Options{
+		Name: c.Method, Topics: params.Topics, Shards: shards, Seed: params.Seed,
 		Directions: c.Directions, Zeta: c.Zeta, Alpha0: c.Alpha0,
 	})
 	if err != nil {
