@@ -10,6 +10,9 @@ package chain
 
 import (
 	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"steradian.example/steradian/internal/kernel"
 	"steradian.example/steradian/internal/packed"
@@ -42,7 +45,7 @@ func (s *Documents) At(d int) ([]uint32, []uint16) {
 // MaxWords is the largest vocabulary of a chain.
 const MaxWords = 1 << 16
 
-var (
+const (
 	// A block's document counts take at most blockBytes, to stay in the second-level cache.
 	blockBytes = 256 << 10
 	// A block has between minBlock and maxBlock tokens, and is the smaller if that gives each round more of them.
@@ -89,8 +92,8 @@ type Chain struct {
 	priorMass float64
 }
 
-// New returns a chain over the first so many words, laid out for about that many topics. Tokens of later words are left as they are. Call
-// [Chain.Load] next.
+// New returns a chain over the first so many words, laid out for about that many topics. Tokens of
+// later words are left as they are. Call [Chain.Load] next.
 func New(documents *Documents, words, topics int, seed uint64) *Chain {
 	c := &Chain{documents: documents, words: words, random: rand.New(rand.NewPCG(seed, 0))}
 	n := len(documents.Words)
@@ -151,37 +154,47 @@ func (c *Chain) Load(base *sparse.Matrix[float32], alpha, priors []float32) {
 		c.table = kernel.Table[float32](size)
 	}
 	c.table = c.table[:c.words*c.stride]
-	c.loadBase()
-	for _, b := range c.blocks {
-		for i := b.start; i < b.end; i++ {
-			k := c.documents.Topics[b.start+int(c.origin[i])]
-			if c.tokens.Topics[i] = k; k != None {
-				c.table[int(c.tokens.Words[i])*c.stride+int(k)]++
-				c.Totals[k]++
-			}
-		}
+	// Each task has its own words, and so its own rows and its own run of each block's tokens. The
+	// first words are the commonest, and have most of the tokens.
+	bounds := []int{0, c.words / 64, c.words / 16, c.words / 4, c.words}
+	totals := make([][]float64, len(bounds)-1)
+	parallel.For(len(totals), func(i int) { totals[i] = c.loadWords(bounds[i], bounds[i+1]) })
+	for _, part := range totals {
+		floats.Add(c.Totals, part)
 	}
 }
 
-func (c *Chain) loadBase() {
-	var row []float32
-	for w, prior := range c.priors {
-		if w == 0 || prior != c.priors[w-1] {
-			row = row[:0]
-			for range c.Alpha {
-				row = append(row, prior)
+// loadWords fills the rows of some words, and returns the tokens that each topic has in them.
+func (c *Chain) loadWords(from, to int) []float64 {
+	totals, row := make([]float64, len(c.Alpha)), make([]float32, c.stride)
+	for w := from; w < to; w++ {
+		if row[0] != c.priors[w] {
+			for k := range c.Alpha {
+				row[k] = c.priors[w]
 			}
-			row = append(row, make([]float32, c.stride-len(row))...)
 		}
 		copy(c.table[w*c.stride:], row)
 		if w < c.base.Len() {
 			topics, counts := c.base.Row(w)
 			for i, k := range topics {
 				c.table[w*c.stride+int(k)] += counts[i]
-				c.Totals[k] += float64(counts[i])
+				totals[k] += float64(counts[i])
 			}
 		}
 	}
+	for _, b := range c.blocks {
+		words, stored := c.tokens.Words[b.start:b.end], c.documents.Topics[b.start:]
+		topics, origin := c.tokens.Topics[b.start:b.end], c.origin[b.start:b.end]
+		first, _ := slices.BinarySearch(words, uint32(from))
+		for i := first; i < len(words) && int(words[i]) < to; i++ {
+			k := stored[origin[i]]
+			if topics[i] = k; k != None {
+				c.table[int(words[i])*c.stride+int(k)]++
+				totals[k]++
+			}
+		}
+	}
+	return totals
 }
 
 func (c *Chain) row(w int) []float32 { return c.table[w*c.stride:][:len(c.Alpha)] }

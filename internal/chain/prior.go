@@ -1,7 +1,8 @@
 package chain
 
-// minAlpha keeps a rare topic within a document's reach.
-var minAlpha = 0.0005
+// minAlpha keeps a rare topic within a document's reach, and maxAlpha stops the fixed point from
+// running away when topics are in every document alike.
+const minAlpha, maxAlpha = 0.0005, 2
 
 // priorTokens is about how many tokens the prior is fitted to.
 const priorTokens = 1 << 19
@@ -73,6 +74,3 @@ func (c *Chain) FitAlpha() {
 		}
 	}
 }
-
-// maxAlpha stops the fixed point from running away when topics are in every document alike.
-var maxAlpha = 2.0

@@ -13,7 +13,7 @@ import (
 
 // A sweep has a round for each roundBlocks blocks, within limits. Fewer rounds leave the counts
 // staler, and more spend their time waking the other cores.
-var minRounds, maxRounds, roundBlocks = 4, 16, 8
+const minRounds, maxRounds, roundBlocks = 4, 16, 8
 
 // Tokens are drawn in steps of at most maxStep, and of half as many as their block has documents,
 // so that few of one step share a document.

@@ -51,7 +51,7 @@ func (e *estimate) absorb() {
 	// word is shared among topics: the model scales each word back to its true count.
 	weight := s.Fade
 	if before > 0 {
-		weight *= math.Pow(before/e.Usage.Total, staleness)
+		weight *= before / e.Usage.Total
 	}
 	var size float64
 	for _, n := range e.Base.Values {

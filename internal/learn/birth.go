@@ -10,6 +10,17 @@ import (
 	"steradian.example/steradian/internal/vocab"
 )
 
+const (
+	// A regressed topic is new if its cosine with every present one is under novelCosine.
+	novelCosine = 0.7
+	// One estimate tries at most these shares of the wanted topics as births and as splits.
+	birthShare, splitShare = 0.25, 0.15
+	// firstAlpha is the prior of the first topics.
+	firstAlpha = 0.01
+	// seedWeight is how much of its count a word gives the first topics when there is no sample.
+	seedWeight = 0.25
+)
+
 // propose regresses the head words on the anchors, and adds as candidates those regressed topics
 // that are like none of the present ones. It reports whether there were any.
 func (e *estimate) propose(c *corners) bool {
@@ -43,7 +54,7 @@ func (e *estimate) propose(c *corners) bool {
 		e.editBase(func(w int, row *accumulator) {
 			total := row.sum()
 			if old == 0 {
-				total = e.Usage.Lifetime[w] * float32(seedWeight)
+				total = e.Usage.Lifetime[w] * seedWeight
 			}
 			_, parts := shares.Row(w)
 			var taken float32
@@ -159,7 +170,7 @@ func (e *estimate) split(n int) bool {
 // usualAlpha is the prior that a new topic starts with.
 func (e *estimate) usualAlpha() float32 {
 	if len(e.Topics) == 0 {
-		return float32(firstAlpha)
+		return firstAlpha
 	}
 	var sum float32
 	for _, t := range e.Topics {

@@ -24,6 +24,11 @@ const (
 	recentTokens = 1 << 18
 	// A word must be in this many documents to be common, and to be in the head.
 	minCommon, minHead = 2, 3
+	// A full span has as many tokens as the sample, between minSpan and firstSpan. Later it has
+	// spanGrowth of all remembered tokens, up to maxSpan.
+	minSpan, firstSpan, maxSpan, spanGrowth = 1 << 15, 2_000_000, 4_000_000, 0.5
+	// Corners are looked for again once the text has grown by surveyGrowth.
+	surveyGrowth = 0.1
 )
 
 // Census is fusion's state: how common each word is, the sketch of all text, and the clock.
@@ -114,7 +119,7 @@ func (c *Census) Due() bool {
 
 // spanTokens is the length of a full span. Spans grow with the stream, as each changes the model less.
 func (c *Census) spanTokens() float64 {
-	return min(max(float64(c.shortestSpan()), c.Remembered*spanGrowth), float64(maxSpan))
+	return min(max(float64(c.shortestSpan()), c.Remembered*spanGrowth), maxSpan)
 }
 
 // shortestSpan is short without a sample, as the model then learns only from span to span.
@@ -139,7 +144,7 @@ func (c *Census) Close(sums []*Sums, g Guidance) *Survey {
 	c.Remembered = c.Remembered*s.Fade + float64(c.Span.Tokens)
 	c.Documents = c.Documents*s.Fade + float64(c.Span.Documents)
 	c.Unsurveyed += float64(c.Span.Tokens)
-	if c.Span.Tokens > 0 && (c.Remembered < float64(minSpan) || c.Unsurveyed >= min(c.Remembered*surveyGrowth, float64(maxSpan))) {
+	if c.Span.Tokens > 0 && (c.Remembered < minSpan || c.Unsurveyed >= min(c.Remembered*surveyGrowth, maxSpan)) {
 		s.Corners, c.Unsurveyed = c.findCorners(), 0
 	}
 	if full {

@@ -23,29 +23,34 @@ type corners struct {
 	Rank int
 }
 
-// findCorners looks for more anchors than topics are wanted, as merging two topics is easy and
+const (
+	// For each anchor that is looked for, there are so many dimensions, candidates and directions.
+	dimScale, candidateScale, directionScale = 0.65, 15, 100
+	maxDirections                            = 20_000
+	// The candidates make up at least candidateCover of the sketch's text.
+	candidateCover = 0.6
+)
+
+// findCorners looks for twice as many anchors as topics are wanted, as merging two topics is easy and
 // finding one that was missed is not. It returns nil for an empty sketch.
-func (census *Census) findCorners() *corners {
-	s := census.Sketch.Pick(vocab.Rank(census.Sketch.Documents))
+func (c *Census) findCorners() *corners {
+	s := c.Sketch.Pick(vocab.Rank(c.Sketch.Documents))
 	spectrum := anchor.Decompose(s)
 	if len(spectrum.Values) == 0 {
 		return nil
 	}
-	c := &corners{Hashes: s.Words.Hashes, Rank: plainRank(spectrum)}
-	if debug {
-		println("spectrum", len(spectrum.Values), s.Words.Len(), c.Rank, int(spectrum.Floor))
+	found := &corners{Hashes: s.Words.Hashes, Rank: plainRank(spectrum)}
+	c.aim(spectrum)
+	topics := c.Topics
+	if found.Rank > 0 {
+		topics = min(topics, found.Rank)
 	}
-	census.aim(spectrum)
-	topics := census.Topics
-	if c.Rank > 0 {
-		topics = min(topics, c.Rank)
-	}
-	wanted := topics + max(2, int(float64(topics)*surplus))
+	wanted := topics + max(2, topics)
 	dims := min(max(topics, int(float64(wanted)*dimScale)), s.Directions.P*3/4)
-	if c.Rank > 0 {
-		dims = min(dims, c.Rank)
+	if found.Rank > 0 {
+		dims = min(dims, found.Rank)
 	}
-	c.Points = spectrum.Embed(s, dims)
+	found.Points = spectrum.Embed(s, dims)
 
 	// Rare words are noisy, and noise lies outside the hull: with every word allowed, the anchors
 	// are words seen five times.
@@ -54,32 +59,29 @@ func (census *Census) findCorners() *corners {
 		total += n
 	}
 	candidates := 0
-	for candidates < s.Words.Len() && (candidates < candidateScale*wanted || covered < total*float32(candidateCover)) {
+	for candidates < s.Words.Len() && (candidates < candidateScale*wanted || covered < total*candidateCover) {
 		covered += s.Documents[candidates]
 		candidates++
 	}
-	c.Angles = anchor.SolidAngles(c.Points.First(candidates), min(directionScale*wanted, maxDirections), census.Params.Seed)
-	c.Anchors = anchor.Select(c.Points, c.Angles, wanted)
-	if debug {
-		println("anchors", len(c.Anchors), candidates, dims)
-	}
-	return c
+	found.Angles = anchor.SolidAngles(found.Points.First(candidates), min(directionScale*wanted, maxDirections), c.Params.Seed)
+	found.Anchors = anchor.Select(found.Points, found.Angles, wanted)
+	return found
 }
 
 // aim settles how many topics to look for. Left to the data, that is as many as the sketch has
 // dimensions above its noise. Real text has ever more of those, down to single stock phrases, so the
 // number is also held to the root of the text's size. It falls only by much, so as not to flap.
-func (census *Census) aim(e anchor.Spectrum) {
+func (c *Census) aim(e anchor.Spectrum) {
 	const perRootToken, perRootDocument, slack = 1.0 / 12, 1.5, 0.7
-	if census.Params.Topics > 0 {
-		census.Topics = census.Params.most()
+	if c.Params.Topics > 0 {
+		c.Topics = c.Params.most()
 		return
 	}
 	signal := slices.IndexFunc(append(slices.Clone(e.Values), 0), func(v float64) bool { return v <= e.Floor })
-	size := min(perRootToken*math.Sqrt(census.Remembered), perRootDocument*math.Sqrt(census.Documents))
-	n := min(cmp.Or(plainRank(e), max(2, min(signal, int(size)))), census.Params.most())
-	if n > census.Topics || float64(n) < slack*float64(census.Topics) {
-		census.Topics = n
+	size := min(perRootToken*math.Sqrt(c.Remembered), perRootDocument*math.Sqrt(c.Documents))
+	n := min(cmp.Or(plainRank(e), max(2, min(signal, int(size)))), c.Params.most())
+	if n > c.Topics || float64(n) < slack*float64(c.Topics) {
+		c.Topics = n
 	}
 }
 

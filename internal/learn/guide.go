@@ -181,7 +181,7 @@ func (e *estimate) holdPins() {
 	}
 	if pinned {
 		e.load()
-		e.sweep(alphaEvery)
+		e.sweep(alphaSweeps)
 	}
 }
 

@@ -2,7 +2,6 @@ package learn
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -92,9 +91,10 @@ type estimate struct {
 // is never nil and always finite: with too little data it has no topics, and a note that says so.
 func (l *Learner) Estimate(s *Survey, stories []story.Story, g Guidance) (*topic.Model, []Change) {
 	l.Estimates++
-	e := &estimate{Learner: l, survey: s, pins: g.Pins[:min(len(g.Pins), TopicLimit)], random: rand.New(rand.NewPCG(l.Params.Seed, l.Estimates))}
-	e.wanted = max(s.Topics, min(len(e.pins)+1, l.Params.most()))
-	e.stopped = g.stopped()
+	e := &estimate{
+		Learner: l, survey: s, pins: g.Pins[:min(len(g.Pins), TopicLimit)], stopped: g.stopped(),
+		random: rand.New(rand.NewPCG(l.Params.Seed, l.Estimates)), wanted: max(s.Topics, min(len(g.Pins)+1, l.Params.most())),
+	}
 	e.absorb()
 	e.noteCorners()
 	e.young = len(l.Topics) == 0
@@ -109,115 +109,4 @@ func (l *Learner) Estimate(s *Survey, stories []story.Story, g Guidance) (*topic
 	e.evict()
 	return &topic.Model{Note: fmt.Sprintf("not enough data yet: %d documents, %d tokens and %d repeated words; topics need %d documents that share words",
 		l.Seen.Documents, l.Seen.Tokens, e.words, minDocuments)}, e.changes
-}
-
-// refine runs the chain, with the births and mergers that are due. It returns nil if no topic is left.
-func (e *estimate) refine(stories []story.Story) *topic.Model {
-	sweeps := e.budget()
-	part := func(share float64) int { return int(math.Ceil(share * float64(sweeps))) }
-	var told []*held
-	if !e.young {
-		// Stories get their topics first, or an old topic would take their documents and change its meaning.
-		e.load()
-		told = e.holdStories(stories)
-		e.chain.Sweep(settleSweeps, e.fresh)
-		e.followStories()
-	}
-	born := false
-	if c := e.survey.Corners; c != nil {
-		e.Wait--
-		born = e.propose(c)
-		if len(e.Topics) == 0 {
-			return nil
-		}
-		if born || e.Wait <= 0 {
-			sweeps = max(sweeps, minBirthSweeps)
-		}
-		grow := part(growShare)
-		if e.young {
-			e.sweep(grow / 2)
-			grow -= grow / 2
-		}
-		if born = e.Wait <= 0 && e.split(int(math.Ceil(splitShare*float64(e.wanted)))) || born; born {
-			e.sweep(grow)
-		}
-	}
-	if e.young {
-		told = e.holdStories(stories)
-	}
-	e.holdPins()
-	if e.retireEmpty(); len(e.Topics) == 0 {
-		return nil
-	}
-	if born {
-		e.mergeDown(part(mergeShare))
-	} else {
-		e.mergeDown(0)
-	}
-	if won := e.name(told); born && won {
-		e.Wait, e.Patience = 0, 0
-	} else if born {
-		e.Patience = min(2*e.Patience+2, maxPatience)
-		e.Wait = e.Patience
-	}
-	if e.young {
-		e.young = false
-		e.load()
-	}
-	if born {
-		sweeps -= part(growShare) + part(mergeShare)
-		e.sweep(sweeps - part(meanShare))
-		sweeps = part(meanShare)
-	} else {
-		e.sweep(sweeps / 3)
-		sweeps -= sweeps / 3
-	}
-	return e.model(e.chain.Mean(max(sweeps, 1), 0.02))
-}
-
-// settleSweeps is how often new documents are swept before the whole sample is.
-const settleSweeps = 4
-
-// budget is how many sweeps the estimate may take. It follows the amount of new text, so an
-// estimate after a short span is cheap.
-func (e *estimate) budget() int {
-	if e.Sample.Len() == 0 {
-		return 1
-	}
-	const documentCost = 10 // draws
-	cost := float64(len(e.Sample.Words) + documentCost*e.Sample.Len())
-	sweeps := min(maxDraws/cost, float64(maxSweeps))
-	if !e.young {
-		sweeps *= min(1, effort*float64(len(e.survey.Kept.Words))/e.Usage.Total)
-	}
-	return min(int(max(sweeps, minDraws/cost, 3)), maxSweeps)
-}
-
-// sweep runs the chain, and fits the documents' prior as it goes.
-func (e *estimate) sweep(n int) {
-	if e.Sample.Len() == 0 {
-		return
-	}
-	for ; n > 0; n -= alphaEvery {
-		e.chain.Sweep(min(n, alphaEvery), 0)
-		if !e.young {
-			e.chain.FitAlpha()
-		}
-	}
-	for k, a := range e.chain.Alpha {
-		e.Topics[k].Alpha = a
-	}
-}
-
-// load starts the chain again, after the topics or the base have changed.
-func (e *estimate) load() {
-	alpha := make([]float32, len(e.Topics))
-	for k, t := range e.Topics {
-		alpha[k] = t.Alpha
-	}
-	prior := wordPrior
-	if e.young {
-		prior = youngWordPrior
-	}
-	e.chain.Load(e.seeded(), alpha, e.priors(prior, priorPower))
 }

@@ -2,9 +2,9 @@ package learn
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -80,7 +80,7 @@ func (e *estimate) relabel(fates []int) bool {
 // retireEmpty retires the topics that have faded or been emptied and, while there are too many,
 // the candidates that have won next to nothing.
 func (e *estimate) retireEmpty() {
-	const minShare, minTokens = 0.01, 2 // of the mean topic
+	const minShare, starved, minTokens = 0.01, 0.1, 2 // the shares are of the mean topic
 	fates, total, excess := e.unchanged(), e.tokens(), e.regular()-e.wanted
 	mean := total / float64(min(len(fates), e.wanted))
 	bySize := e.unchanged()
@@ -99,7 +99,7 @@ func (e *estimate) retireEmpty() {
 // mergeDown merges topics until no more remain than are wanted, in a few steps with the given
 // sweeps between them. If there are any, it also merges topics that the data do not tell apart.
 func (e *estimate) mergeDown(sweeps int) {
-	steps := min((sweeps+2)/3, mergeSteps)
+	steps := min((sweeps+2)/3, 4)
 	for step := 0; step < steps || e.regular() > e.wanted || steps > 0 && e.regular() < e.wanted; step++ {
 		excess, left := max(0, e.regular()-e.wanted), max(1, steps-step)
 		if !e.relabel(e.choose(e.mergers(excess > 0), (excess+left-1)/left)) {
@@ -119,13 +119,27 @@ type merger struct {
 	needless bool
 }
 
-// partners is how many mergers are considered for each topic.
-const partners = 4
+const (
+	// partners is how many mergers are considered for each topic.
+	partners = 4
+	// loyalty multiplies the loss in merging a topic that has an id.
+	loyalty = 1.3
+	// sizePower is the root of the smaller topic's size that a loss is divided by.
+	sizePower = 0.4
+	// Two topics are unrelated under one cosine, and the same above another.
+	unrelated, alike = 0.2, 0.95
+	// A candidate under this share of the mean topic is a scrap.
+	scrap = 0.3
+)
 
 // mergers lists the likely mergers, cheapest first. A merger costs the log-likelihood that the
 // words lose, over the root of the smaller topic's size so that small, distinct topics are not
 // always the first to go, and, if weighed, the coherence that is lost.
 func (e *estimate) mergers(weighed bool) (all []merger) {
+	coherence := sync.OnceValue(e.chain.Coherence)
+	if weighed {
+		go coherence() // while the topics are compared
+	}
 	compared := e.chain.Compare()
 	sizes, usual := compared.Sizes, 1+floats.Sum(compared.Sizes)/float64(min(len(e.Topics), e.wanted))
 	for b, newer := range e.Topics {
@@ -157,17 +171,14 @@ func (e *estimate) mergers(weighed bool) (all []merger) {
 		return !m.needless && min(tried[m.older], tried[m.newer]) > partners
 	})
 	if weighed {
-		coherence := e.chain.Coherence()
+		coherence := coherence()
 		for i, m := range all {
-			all[i].cost += coherenceWeight * (coherence.Of(m.older, m.older) + coherence.Of(m.newer, m.newer) - coherence.Of(m.older, m.newer))
+			all[i].cost += coherence.Of(m.older, m.older) + coherence.Of(m.newer, m.newer) - coherence.Of(m.older, m.newer)
 		}
 		slices.SortStableFunc(all, byCost)
 	}
 	return all
 }
-
-// Two topics are unrelated under one cosine, and the same above another.
-const unrelated, alike = 0.2, 0.95
 
 // free reports whether a topic may go although no more remain than are wanted: if it is a candidate
 // to join established topics, if the number of topics is the data's to decide, or if far more are
@@ -182,9 +193,6 @@ func (e *estimate) free(t living) bool {
 // counts towards n: passing on to a dearer one would merge topics that should stay apart.
 func (e *estimate) choose(mergers []merger, n int) []int {
 	fates, groups, sizes := e.unchanged(), e.unchanged(), e.chain.Totals
-	if debug {
-		fmt.Println("choose", n, len(fates))
-	}
 	spent, heirs := make([]bool, len(fates)), make([]bool, len(fates))
 	spare := e.regular()
 	if c := e.survey.Corners; c != nil {
@@ -202,9 +210,6 @@ func (e *estimate) choose(mergers []merger, n int) []int {
 			continue
 		}
 		groups[group(b)], n, spare = group(a), n-1, spare-1
-		if debug {
-			fmt.Printf("merge %d(%d) %d(%d) cost %.2f cos %.2f sizes %.0f %.0f %v\n", a, e.Topics[a].ID, b, e.Topics[b].ID, m.cost, m.cosine, sizes[a], sizes[b], m.needless)
-		}
 		if spent[a] || spent[b] || heirs[b] {
 			continue
 		}
@@ -213,12 +218,13 @@ func (e *estimate) choose(mergers []merger, n int) []int {
 			small, large = b, a
 		}
 		lopsided := sizes[small] < sizes[large]/4
-		// A faded topic is cheap to merge with anything, but it is no parent of the result.
-		if t := e.Topics[small]; t.ID != 0 && t.Pin == "" && !heirs[small] && m.cosine < unrelated && (lopsided || e.Topics[large].ID == 0) {
-			fates[small], spent[small] = retired, true
-			continue
+		// A faded topic or a scrap is cheap to merge with anything, but it is no parent of the result.
+		t := e.Topics[small]
+		negligible := sizes[small] < scrap*e.tokens()/float64(e.wanted)
+		if t.ID != 0 {
+			negligible = lopsided || e.Topics[large].ID == 0
 		}
-		if t := e.Topics[small]; t.ID == 0 && t.Pin == "" && !heirs[small] && m.cosine < dissolve && sizes[small] < dissolveSize*e.tokens()/float64(e.wanted) {
+		if negligible && t.Pin == "" && !heirs[small] && m.cosine < unrelated {
 			fates[small], spent[small] = retired, true
 			continue
 		}

@@ -81,7 +81,7 @@ func (p Params) directions() sketch.Directions {
 
 // headWords is the inverse of the share of the text that earns a word a row in the sketch. About a
 // third as many words do.
-func (p Params) headWords() int { return headScale * max(p.most(), 50) }
+func (p Params) headWords() int { return 200 * max(p.most(), 50) }
 
 // modelWords is the most words in a model: fewer with many topics, so a dense table stays under 64 MB.
 func (p Params) modelWords() int { return min(chain.MaxWords, 1<<24/kernel.Pad(p.most())) }

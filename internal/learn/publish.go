@@ -2,7 +2,6 @@ package learn
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -12,32 +11,18 @@ import (
 	"steradian.example/steradian/schemas"
 )
 
-// maxAnchors is how many anchors a topic shows.
-const maxAnchors = 3
-
-// priors gives each of the model's words a Dirichlet weight that grows with its count, with the given mean.
-func (e *estimate) priors(mean, power float64) []float32 {
-	priors := make([]float32, e.words)
-	var sum float64
-	for w := range priors {
-		if n := e.Usage.Lifetime[w]; w > 0 && n == e.Usage.Lifetime[w-1] {
-			priors[w] = priors[w-1]
-		} else {
-			priors[w] = float32(math.Pow(float64(n), power))
-		}
-		sum += float64(priors[w])
-	}
-	for w := range priors {
-		priors[w] *= float32(mean * float64(e.words) / sum)
-	}
-	return priors
-}
+const (
+	// maxAnchors is how many anchors a topic shows.
+	maxAnchors = 3
+	// smoothing is the count that a model gives every word in every topic.
+	smoothing = 0.03
+)
 
 // model makes the topics from the chain's mean counts, which say how each word is shared out, and
 // the words' true counts.
 func (e *estimate) model(mean sparse.Matrix[float32]) *topic.Model {
 	totals, placed := make([]float32, len(e.Topics)), float32(0)
-	m := &topic.Model{Priors: e.priors(outPrior, outPower), Bypass: e.bypass()}
+	m := &topic.Model{Priors: slices.Repeat([]float32{smoothing}, e.words), Bypass: e.bypass()}
 	var homeless []int
 	for w := range e.words {
 		topics, counts := mean.Row(w)

@@ -32,7 +32,9 @@ func (m *Matrix[T]) Add(column int, v T) {
 }
 
 // Grow makes room for n more values.
-func (m *Matrix[T]) Grow(n int) { m.Columns, m.Values = slices.Grow(m.Columns, n), slices.Grow(m.Values, n) }
+func (m *Matrix[T]) Grow(n int) {
+	m.Columns, m.Values = slices.Grow(m.Columns, n), slices.Grow(m.Values, n)
+}
 
 // End closes the row being built.
 func (m *Matrix[T]) End() { m.Ends = append(m.Ends, uint32(len(m.Values))) }

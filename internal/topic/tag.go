@@ -91,11 +91,11 @@ func (m *Model) tagger(s *bag.Set, rows []int32) *tagger {
 
 // tagger takes the refinement step on the bags of one set, one at a time.
 type tagger struct {
-	model *Model
-	set   *bag.Set
-	rows []int32
-	words []uint32
-	present []int
+	model                     *Model
+	set                       *bag.Set
+	rows                      []int32
+	words                     []uint32
+	present                   []int
 	counts, mix, next, shares []float32
 }
 

@@ -28,8 +28,8 @@ type board struct {
 	head    *wire.Commit
 
 	// bagged and summed hold the results that the planner has yet to take, by cut and by shard.
-	bagged   map[uint64]wire.Parcel
-	summed   map[int]wire.Parcel
+	bagged map[uint64]wire.Parcel
+	summed map[int]wire.Parcel
 	// untagged has the [epoch.noted] of each cut that waits for a shard.
 	untagged map[uint64]uint64
 	// volumes are the documents tagged with each topic id since the last update.
