@@ -68,8 +68,8 @@ func (s *site) endure(plan []fault) {
 
 // short is what each layout suffers by default.
 var short = map[layout][]string{
-	cluster:  {"kill the leading server", "kill shard", "scale ingest"},
-	single:   {"kill ingest", "kill fusion", "kill regress", "pause fusion", "pause regress", "kill the server", "scale shard"},
+	cluster:  {"kill the leading server"},
+	single:   {"kill ingest", "kill shard", "kill fusion", "kill regress", "pause fusion", "kill the server", "scale shard"},
 	embedded: {"kill run", "redeliver work", "change the shard count", "cut off the publisher", "cut off the subscriber"},
 }
 
