@@ -125,7 +125,9 @@ const (
 	// loyalty multiplies the loss in merging a topic that has an id.
 	loyalty = 1.3
 	// sizePower is the root of the smaller topic's size that a loss is divided by.
-	sizePower = 0.4
+	sizePower = 0.5
+	// coherenceWeight is the cost of losing a unit of NPMI.
+	coherenceWeight = 0.75
 	// Two topics are unrelated under one cosine, and the same above another.
 	unrelated, alike = 0.2, 0.95
 	// A candidate under this share of the mean topic is a scrap.
@@ -173,7 +175,7 @@ func (e *estimate) mergers(weighed bool) (all []merger) {
 	if weighed {
 		coherence := coherence()
 		for i, m := range all {
-			all[i].cost += coherence.Of(m.older, m.older) + coherence.Of(m.newer, m.newer) - coherence.Of(m.older, m.newer)
+			all[i].cost += coherenceWeight * (coherence.Of(m.older, m.older) + coherence.Of(m.newer, m.newer) - coherence.Of(m.older, m.newer))
 		}
 		slices.SortStableFunc(all, byCost)
 	}

@@ -13,7 +13,7 @@ const (
 	minDraws, maxDraws, maxSweeps, effort = 4e6, 8e7, 80, 2
 	// With candidates, there are at least minBirthSweeps: so many shares of them for the candidates
 	// to grow, between mergers, and for the mean.
-	minBirthSweeps, growShare, mergeShare, meanShare = 8, 0.25, 0.25, 0.3
+	minBirthSweeps, growShare, mergeShare, meanShare = 8, 0.2, 0.2, 0.45
 	// settleSweeps is how often new documents are swept before the whole sample is.
 	settleSweeps = 4
 	// alphaSweeps is how many sweeps pass between fits of the documents' prior.
