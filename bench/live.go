@@ -173,8 +173,8 @@ func (b *bench) infer(s *server, posts []string) error {
 
 // idle watches a pipeline with no input, once the server has finished its own housekeeping.
 func (b *bench) idle(s *server, _ []string) error {
-	const watch = 30 * time.Second
-	err := bus.Pause(b.ctx, 15*time.Second)
+	const watch, housekeeping = 30 * time.Second, 160 * time.Second // NATS saves its indexes about two minutes after a write
+	err := bus.Pause(b.ctx, housekeeping)
 	start := time.Now()
 	before, errBefore := s.metrics()
 	err = cmp.Or(err, errBefore, bus.Pause(b.ctx, watch))

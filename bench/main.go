@@ -1,7 +1,7 @@
 // Bench measures Steradian beside its peers, one program after another in one run, and prints the
 // tables of docs/performance.md.
 //
-//	go run ./bench [flags] [corpora] [posts] [live] [wide]
+//	go run ./bench [flags] [corpora] [posts] [wide] [live]
 package main
 
 import (
@@ -21,7 +21,7 @@ import (
 var peersScript []byte
 
 type bench struct {
-	Parts   []string       `arg:"" optional:"" default:"corpora,posts,live,wide" enum:"corpora,posts,live,wide" help:"What to measure."`
+	Parts   []string       `arg:"" optional:"" default:"corpora,posts,wide,live" enum:"corpora,posts,live,wide" help:"What to measure."`
 	Corpora string         `type:"existingdir" help:"Folder of corpora: each has train.txt[.gz], and test.tsv[.gz] or a truth model. Default: a generated one."`
 	Topics  map[string]int `help:"Topics for a corpus, as NAME=K. Default: 50, or as many as its truth has."`
 	Posts   string         `type:"existingfile" help:"Raw posts as JSON Lines. Default: a million generated ones."`
@@ -63,6 +63,7 @@ func (b *bench) run() (err error) {
 			return err
 		}
 	}
+	// Linux counts this process's own peak memory in its children's, and live has a high one.
 	parts := map[string]func() error{"corpora": b.corpora, "posts": b.posts, "live": b.live, "wide": b.wide}
 	for _, part := range b.Parts {
 		if err := parts[part](); err != nil {

@@ -71,6 +71,9 @@ Examples:
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50) // the heap is mostly numbers, which cost the collector next to nothing
+	}
 	var line commandLine
 	parser := newParser(&line, kong.BindTo(ctx, (*context.Context)(nil)))
 	kongplete.Complete(parser)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"steradian.example/steradian/internal/bag"
+	"steradian.example/steradian/internal/chain"
 	"steradian.example/steradian/internal/packed"
 	"steradian.example/steradian/internal/sketch"
 	"steradian.example/steradian/internal/vocab"
@@ -77,13 +78,15 @@ func (c *Census) Observe(e *bag.Epoch) packed.Slice[uint8] {
 		if fate != bag.Counted {
 			continue
 		}
+		// A book counts as many documents, or all its common words would have the same count.
 		words, counts := e.Bag(d)
+		tokens := e.Tokens(d)
+		pieces := uint32((tokens + chain.MaxLength - 1) / chain.MaxLength)
 		for j, w := range words {
-			documents[w]++
-			c.Span.Tokens += int64(counts[j])
+			documents[w] += min(counts[j], pieces)
+			entries += int(min(counts[j], pieces))
 		}
-		c.Span.Documents++
-		entries += len(words)
+		c.Span = Extent{c.Span.Documents + 1, c.Span.Tokens + int64(tokens)}
 	}
 	c.Usage.grow(float64(entries))
 	flags, boost := make([]uint8, len(e.Hashes)), c.Usage.boost()

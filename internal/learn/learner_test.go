@@ -112,6 +112,19 @@ func TestFewerSubjectsThanAskedFor(t *testing.T) {
 	}
 }
 
+func TestBooksWithLargeVocabularies(t *testing.T) {
+	s, random, books := newStream(t, Params{Topics: 3, Sample: DefaultSample}, 1), seeded(), make([]document, 12)
+	for d := range books {
+		books[d] = slices.Concat(posts(random, 1000, subjects[d%3])...)
+		for range 15_000 {
+			books[d] = append(books[d], strconv.Itoa(random.IntN(50_000)))
+		}
+	}
+	if s.span(books); s.topicOf("ball").ID == s.topicOf("oven").ID {
+		t.Error("two subjects share a topic")
+	}
+}
+
 func TestOddInputGivesAFiniteModelOrANote(t *testing.T) {
 	unique := make([]document, 50)
 	for d := range unique {

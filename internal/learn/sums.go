@@ -131,7 +131,7 @@ func (s *Sums) tally(flags []uint8, m *topic.Model, places []int32) topic.Tally 
 	if !s.open || !slices.Equal(ids, s.Tallies[len(s.Tallies)-1].IDs) {
 		s.Seal()
 		s.Tallies, s.open = append(s.Tallies, tally{IDs: ids}), true
-		s.dense = kernel.Table[int32](min(4*len(flags), len(m.Hashes)*5/4) * kernel.Pad(len(ids)))[:0]
+		s.dense = kernel.Table[int32](min(8*len(flags), 2*len(m.Hashes)) * kernel.Pad(len(ids)))[:0]
 	}
 	t := &s.Tallies[len(s.Tallies)-1]
 	s.rows = append(s.rows, make([]int32, s.Words.Len()-len(s.rows))...)

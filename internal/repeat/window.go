@@ -15,6 +15,8 @@ type Window struct {
 	Old, New packed.Slice[uint64]
 
 	old, new table
+	// warmth keeps the compiler from dropping the reads of [Window.Warm].
+	warmth uint64
 }
 
 // Seen reports whether the window holds the hash, and adds it. The hash 0 is never seen.
@@ -39,6 +41,15 @@ func (w *Window) Seen(hash uint64) bool {
 		clear(w.new)
 	}
 	return seen
+}
+
+// Warm reads the slots where some hashes belong, all at once. [Window.Seen] would wait for each in turn.
+func (w *Window) Warm(hashes []uint64) {
+	for _, t := range []table{w.old, w.new} {
+		for i := 0; i < len(hashes) && len(t) > 0; i++ {
+			w.warmth += t[hashes[i]&uint64(len(t)-1)]
+		}
+	}
 }
 
 // table is a set of hashes with open addressing, at most half full. Its length is a power of two.

@@ -61,7 +61,7 @@ func permanentIfRefused(err error) error {
 }
 
 // recent spans the work that can be waiting between two stages.
-var recent = &bus.Recent{Limit: 96 << 20}
+var recent = &bus.Recent{Limit: 64 << 20}
 
 // Store is an open pipeline.
 type Store struct {

@@ -77,6 +77,7 @@ func (m *Model) Count(s *bag.Set, chosen []bool, tally Tally, tags *Mixtures) {
 			t.count(d, tally)
 		}
 	}
+	t.flush(tally)
 }
 
 // rows gives each word of a set's dictionary its row in the model's table, or -1.
@@ -96,6 +97,7 @@ type tagger struct {
 	rows                      []int32
 	words                     []uint32
 	present                   []int
+	gains                     []gain
 	counts, mix, next, shares []float32
 }
 
@@ -179,9 +181,26 @@ func (t *tagger) count(d int, tally Tally) {
 		for _, k := range t.present {
 			sum += share[k]
 		}
-		row, scale := tally.Table[int(tally.Rows[w])*stride:][:stride], tally.Unit*float32(counts[j])/sum
+		row, scale := int(tally.Rows[w])*stride, tally.Unit*float32(counts[j])/sum
 		for _, k := range t.present {
-			row[k] += int32(share[k]*scale + 0.5)
+			t.gains = append(t.gains, gain{uint32(row + k), int32(share[k]*scale + 0.5)})
 		}
 	}
+	if len(t.gains) > 2048 {
+		t.flush(tally)
+	}
+}
+
+// gain is a count on its way to a place in a tally.
+type gain struct {
+	place uint32
+	count int32
+}
+
+// flush adds the gains in a loop of their own, where their cache misses overlap.
+func (t *tagger) flush(tally Tally) {
+	for _, g := range t.gains {
+		tally.Table[g.place] += g.count
+	}
+	t.gains = t.gains[:0]
 }

@@ -97,9 +97,9 @@ func (c *cutter) run(ctx context.Context) error {
 
 // lead makes new cuts.
 func (c *cutter) lead(ctx context.Context, entries <-chan store.Entry, nudges <-chan *nats.Msg) error {
-	var ticks <-chan time.Time
-	if !c.store.Settings.Batch {
-		ticks = time.Tick(tick)
+	ticker, resting := time.NewTicker(tick), false
+	if c.store.Settings.Batch {
+		ticker.Stop()
 	}
 	most, wanted := c.store.Settings.EpochDocuments, uint64(math.MaxUint64)
 	for err := c.guide(ctx); ; {
@@ -116,10 +116,18 @@ func (c *cutter) lead(ctx context.Context, entries <-chan store.Entry, nudges <-
 		}
 		select {
 		case entry := <-entries:
+			if resting {
+				ticker.Reset(tick)
+				resting = false
+			}
 			if err = c.take(ctx, &entry); err == nil && (c.slicer.Bytes >= epochBytes || most > 0 && c.slicer.Documents >= most) {
 				err, c.bulk = c.cut(ctx, wire.Cut{Bulk: true}), time.Now()
 			}
-		case <-ticks:
+		case <-ticker.C:
+			if c.slicer.Bytes == 0 && c.estimate.Last == c.read && !resting {
+				ticker.Reset(time.Second) // only the guidance can change
+				resting = true
+			}
 			if err = c.guide(ctx); err == nil && c.due() {
 				err = c.cut(ctx, wire.Cut{Estimate: true})
 			} else if err == nil {

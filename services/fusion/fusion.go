@@ -23,7 +23,7 @@ import (
 )
 
 // window is the most epochs that wait for ingest, and the most that wait for the shards.
-const window = 32
+const window = 24
 
 // Options configure [Run].
 type Options struct {

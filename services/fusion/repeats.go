@@ -42,12 +42,13 @@ func (r *Repeats) Judge(b *wire.Bags, ledger *schemas.Ledger) {
 			}
 		}
 	}
-	// A loop for each table lets the processor overlap their cache misses.
+	r.Keys.Warm(b.Keys)
 	for d, key := range b.Keys {
 		if b.Fates[d] != bag.Resend && r.Keys.Seen(key) {
 			b.Fates[d] = bag.Resend
 		}
 	}
+	r.Prints.Warm(b.Prints)
 	for d, print := range b.Prints {
 		if b.Fates[d] == bag.Counted && r.Prints.Seen(print) {
 			b.Fates[d] = bag.Copy
