@@ -83,8 +83,9 @@ type estimate struct {
 	wanted int
 	chain  *chain.Chain
 	// young is set while the first topics take shape.
-	young   bool
-	changes []Change
+	// moving is set if older topics have just been joined by new ones.
+	young, moving bool
+	changes       []Change
 }
 
 // Estimate takes in a span and returns the next model, with what changed since the last. The model

@@ -86,10 +86,14 @@ func (e *estimate) note() string {
 }
 
 // bypass is the share of the next span that shards should count themselves.
-// What they keep is enough to hold the sample uniform, and a short span is kept whole.
+// What they keep is enough to hold the sample uniform, and a short span is kept whole. They keep more
+// while the subjects are changing, as they could count a new one only under the wrong topics.
 func (e *estimate) bypass() float64 {
 	span := e.survey.Span
 	room := float64(e.Params.Sample) * float64(span.Tokens+1) / float64(span.room()+1)
+	if e.moving {
+		room *= 4
+	}
 	return max(0, 1-room/min(e.Usage.Total+e.survey.Next, 8*e.survey.Next+1))
 }
 

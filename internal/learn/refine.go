@@ -61,7 +61,7 @@ func (e *estimate) refine(stories []story.Story) *topic.Model {
 	}
 	e.mergeDown(merging)
 	if won := e.name(told); born && won {
-		e.Wait, e.Patience = 0, 0
+		e.Wait, e.Patience, e.moving = 0, 0, !e.young
 	} else if born {
 		e.Patience = min(2*e.Patience+2, maxPatience)
 		e.Wait = e.Patience

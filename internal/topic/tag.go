@@ -1,6 +1,8 @@
 package topic
 
 import (
+	"slices"
+
 	"steradian.example/steradian/internal/bag"
 	"steradian.example/steradian/internal/kernel"
 	"steradian.example/steradian/internal/parallel"
@@ -182,9 +184,14 @@ func (t *tagger) count(d int, tally Tally) {
 			sum += share[k]
 		}
 		row, scale := int(tally.Rows[w])*stride, tally.Unit*float32(counts[j])/sum
+		n, gains := len(t.gains), slices.Grow(t.gains, len(t.present))
+		gains = gains[:cap(gains)]
 		for _, k := range t.present {
-			t.gains = append(t.gains, gain{uint32(row + k), int32(share[k]*scale + 0.5)})
+			count := int32(share[k]*scale + 0.5)
+			gains[n] = gain{uint32(row + k), count}
+			n += int(uint32(-count) >> 31) // whether it is 0 is a coin toss, so there is no branch
 		}
+		t.gains = gains[:n]
 	}
 	if len(t.gains) > 2048 {
 		t.flush(tally)
