@@ -85,12 +85,12 @@ func (e *estimate) note() string {
 	return strings.Join(notes, "; ")
 }
 
-// bypass is the share of the next span that shards should count themselves.
-// What they keep is enough to hold the sample uniform, and a short span is kept whole. They keep more
-// while the subjects are changing, as they could count a new one only under the wrong topics.
+// bypass is the share of the next span that shards should count themselves. What they keep is
+// enough to hold the sample uniform, and a short span is kept whole. Of posts that is more than
+// stays in the sample, since a post alone says little of its topic and gains by a turn in the chain.
+// They keep more while the subjects are changing, as they could count a new one only under the wrong topics.
 func (e *estimate) bypass() float64 {
-	span := e.survey.Span
-	room := float64(e.Params.Sample) * float64(span.Tokens+1) / float64(span.room()+1)
+	room := float64(e.Params.Sample)
 	if e.moving {
 		room *= 4
 	}
