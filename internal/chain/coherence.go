@@ -88,6 +88,16 @@ func (h *Coherence) Of(a, b int) (mean float64) {
 	return mean
 }
 
+// Overlap is the share of their leading words that two topics have in common.
+func (h *Coherence) Overlap(a, b int) (share float64) {
+	for _, w := range h.leads[a] {
+		if slices.Contains(h.leads[b], w) {
+			share += 1.0 / leadWords
+		}
+	}
+	return share
+}
+
 // Fault returns a leading word of topic k that seems to belong to another subject, and the
 // evidence, in tokens: it and a likelier word are much the topic's own, yet seldom meet. counts are
 // the words' counts in all topics.

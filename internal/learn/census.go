@@ -26,8 +26,8 @@ const (
 	// A word must be in this many documents to be common, and to be in the head.
 	minCommon, minHead = 2, 3
 	// A full span has as many tokens as the sample, between minSpan and firstSpan. Later it has
-	// spanGrowth of all remembered tokens, up to maxSpan.
-	minSpan, firstSpan, maxSpan, spanGrowth = 1 << 15, 2_000_000, 4_000_000, 0.5
+	// as many as are remembered, up to maxSpan.
+	minSpan, firstSpan, maxSpan = 1 << 15, 2_000_000, 4_000_000
 	// Corners are looked for again once the text has grown by surveyGrowth.
 	surveyGrowth = 0.1
 )
@@ -122,7 +122,7 @@ func (c *Census) Due() bool {
 
 // spanTokens is the length of a full span. Spans grow with the stream, as each changes the model less.
 func (c *Census) spanTokens() float64 {
-	return min(max(float64(c.shortestSpan()), c.Remembered*spanGrowth), maxSpan)
+	return min(max(float64(c.shortestSpan()), c.Remembered), maxSpan)
 }
 
 // shortestSpan is short without a sample, as the model then learns only from span to span.

@@ -126,8 +126,9 @@ const (
 	loyalty = 1.3
 	// sizePower is the root of the smaller topic's size that a loss is divided by.
 	sizePower = 0.5
-	// coherenceWeight is the cost of losing a unit of NPMI.
-	coherenceWeight = 0.75
+	// coherenceWeight is the cost of losing a unit of NPMI, and overlapWeight the gain in no longer
+	// showing the same leading words twice.
+	coherenceWeight, overlapWeight = 0.75, 0.3
 	// Two topics are unrelated under one cosine, and the same above another.
 	unrelated, alike = 0.2, 0.95
 	// A candidate under this share of the mean topic is a scrap.
@@ -176,6 +177,7 @@ func (e *estimate) mergers(weighed bool) (all []merger) {
 		coherence := coherence()
 		for i, m := range all {
 			all[i].cost += coherenceWeight * (coherence.Of(m.older, m.older) + coherence.Of(m.newer, m.newer) - coherence.Of(m.older, m.newer))
+			all[i].cost -= overlapWeight * coherence.Overlap(m.older, m.newer)
 		}
 		slices.SortStableFunc(all, byCost)
 	}
