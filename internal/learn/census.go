@@ -120,12 +120,16 @@ func (c *Census) Due() bool {
 	return float64(c.Span.Tokens) >= c.spanTokens() || c.Remembered == 0 && c.Params.Sample > 0 && c.Span.room() >= c.shortestSpan()
 }
 
-// spanTokens is the length of a full span. Spans grow with the stream, as each changes the model less.
+// spanTokens is the length of a full span. Spans grow with the stream, as each changes the model
+// less. Without a sample the model learns only from span to span, so there are more of them.
 func (c *Census) spanTokens() float64 {
-	return min(max(float64(c.shortestSpan()), c.Remembered), maxSpan)
+	grown := c.Remembered
+	if c.Params.Sample == 0 {
+		grown /= 4
+	}
+	return min(max(float64(c.shortestSpan()), grown), maxSpan)
 }
 
-// shortestSpan is short without a sample, as the model then learns only from span to span.
 func (c *Census) shortestSpan() int64 { return int64(min(max(c.Params.Sample, minSpan), firstSpan)) }
 
 // Close ends the span, given the sums of all its epochs.
