@@ -34,7 +34,7 @@ type held struct {
 }
 
 // followStories lets go of the stories that are over, and of those that have had their chance: by
-// growing to half a usual topic, or lasting for a quarter of the text. They then stand or fall like any other.
+// growing to half a usual topic, or lasting for half of the text. They then stand or fall like any other.
 func (e *estimate) followStories() {
 	if e.regular() == len(e.Topics) {
 		return
@@ -56,7 +56,7 @@ func (e *estimate) followStories() {
 		if s := t.Story; s != nil && t.ID != 0 {
 			s.Pace, s.Age = s.Pace*e.survey.Fade*math.Exp(-span/memory)+news[k]+counted[t.ID], s.Age+span
 			s.Peak = max(s.Peak, s.Pace)
-			if s.Pace < quiet*s.Peak || s.Age > memory && (e.chain.Totals[k] > usual/2 || s.Age > e.Usage.Total/4) || surplus > 0 {
+			if s.Pace < quiet*s.Peak || s.Age > memory && (e.chain.Totals[k] > usual/2 || s.Age > e.Usage.Total/2) || surplus > 0 {
 				e.Topics[k].Story = nil
 				surplus--
 			}

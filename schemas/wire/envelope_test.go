@@ -14,7 +14,7 @@ func TestASealedMessageIsPlainMsgpackAndAnyChangeIsNoticed(t *testing.T) {
 		t.Fatal(err)
 	}
 	var plain struct {
-		_msgpack struct{} `msgpack:",as_array"` //nolint:unused // read by msgpack
+		_msgpack struct{} `msgpack:",as_array"`
 		Format   int
 		Hash     uint64
 		Cut      Cut
