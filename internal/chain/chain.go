@@ -84,6 +84,9 @@ type Chain struct {
 	// Alpha is the prior on a document's topics, and Totals the tokens in each topic.
 	Alpha  []float32
 	Totals []float64
+	// Closed lists topics in which every word's prior is a tenth of the usual. A small topic would
+	// otherwise be the best home for any stray word. It is read by [Chain.Load].
+	Closed []int
 	priors []float32
 	base   *sparse.Matrix[float32]
 	// table holds base + tokens + prior for each word and topic.
@@ -168,9 +171,12 @@ func (c *Chain) Load(base *sparse.Matrix[float32], alpha, priors []float32) {
 func (c *Chain) loadWords(from, to int) []float64 {
 	totals, row := make([]float64, len(c.Alpha)), make([]float32, c.stride)
 	for w := from; w < to; w++ {
-		if row[0] != c.priors[w] {
+		if w == from || c.priors[w] != c.priors[w-1] {
 			for k := range c.Alpha {
 				row[k] = c.priors[w]
+			}
+			for _, k := range c.Closed {
+				row[k] /= 10
 			}
 		}
 		copy(c.table[w*c.stride:], row)

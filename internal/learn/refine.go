@@ -122,8 +122,11 @@ func (e *estimate) sweep(n int) {
 // load starts the chain again, after the topics or the base have changed.
 func (e *estimate) load() {
 	alpha, priors := make([]float32, len(e.Topics)), make([]float32, e.words)
+	e.chain.Closed = nil
 	for k, t := range e.Topics {
-		alpha[k] = t.Alpha
+		if alpha[k] = t.Alpha; t.Story != nil {
+			e.chain.Closed = append(e.chain.Closed, k)
+		}
 	}
 	var sum float64
 	for w, n := range e.Usage.Lifetime[:e.words] {
