@@ -174,9 +174,11 @@ func (e *estimate) mergers(weighed bool) (all []merger) {
 		return !m.needless && min(tried[m.older], tried[m.newer]) > partners
 	})
 	if weighed {
-		coherence := coherence()
+		// Ten words say little of a topic that is a tenth of the text.
+		const broad = 30
+		coherence, weight := coherence(), coherenceWeight*min(1, float64(e.wanted)/broad)
 		for i, m := range all {
-			all[i].cost += coherenceWeight * (coherence.Of(m.older, m.older) + coherence.Of(m.newer, m.newer) - coherence.Of(m.older, m.newer))
+			all[i].cost += weight * (coherence.Of(m.older, m.older) + coherence.Of(m.newer, m.newer) - coherence.Of(m.older, m.newer))
 			all[i].cost -= overlapWeight * coherence.Overlap(m.older, m.newer)
 		}
 		slices.SortStableFunc(all, byCost)
