@@ -17,19 +17,24 @@ const HeaderID = "Steradian-Id"
 // a long pause can repeat a message or put an old one last.
 func Announce(ctx context.Context, js jetstream.JetStream, stream jetstream.Stream, subject, id string, data []byte) error {
 	for {
-		var sequence uint64
-		switch last, err := Ask(ctx, subject, stream.GetLastMsgForSubject); {
-		case errors.Is(err, jetstream.ErrMsgNotFound):
-		case err != nil:
+		last, sequence, err := Announced(ctx, stream, subject)
+		if err != nil || last >= id {
 			return err
-		case last.Header.Get(HeaderID) >= id:
-			return nil
-		default:
-			sequence = last.Sequence
 		}
 		msg := &nats.Msg{Subject: subject, Data: data, Header: nats.Header{HeaderID: {id}}}
 		if _, err := js.PublishMsg(ctx, msg, jetstream.WithExpectLastSequencePerSubject(sequence)); !Conflict(err) {
 			return err
 		}
 	}
+}
+
+// Announced returns the id and sequence of a subject's newest message, or zero values if it has none.
+func Announced(ctx context.Context, stream jetstream.Stream, subject string) (id string, sequence uint64, err error) {
+	last, err := Ask(ctx, subject, stream.GetLastMsgForSubject)
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return "", 0, nil
+	} else if err != nil {
+		return "", 0, err
+	}
+	return last.Header.Get(HeaderID), last.Sequence, nil
 }

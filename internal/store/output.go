@@ -30,6 +30,12 @@ func Announce[M any](ctx context.Context, s *Store, c schemas.Channel, id string
 	return bus.Announce(ctx, s.JS, s.streams[c], s.Pipeline.JSONSubject(c), id, text)
 }
 
+// Announced reports whether an update of that version or a later one has been published, and so all its events.
+func (s *Store) Announced(ctx context.Context, version uint64) (bool, error) {
+	last, _, err := bus.Announced(ctx, s.streams[schemas.ChannelTopics], s.Pipeline.Subject(schemas.ChannelTopics))
+	return last >= ID(version, 0), err
+}
+
 // Emit publishes tags or rejections in both encodings. Shards work side by side, so these have no
 // order; the server drops a repeat that comes within two minutes.
 func (s *Store) Emit(ctx context.Context, c schemas.Channel, id string, packed, text []byte) error {
