@@ -10,14 +10,16 @@ import (
 	"steradian.example/steradian/client"
 	"steradian.example/steradian/internal/folder"
 	"steradian.example/steradian/internal/report"
+	"steradian.example/steradian/internal/source"
 	"steradian.example/steradian/internal/store"
 	"steradian.example/steradian/internal/text"
+	"steradian.example/steradian/schemas"
 	"steradian.example/steradian/schemas/wire"
 )
 
 type exportCommand struct {
 	Out     string `required:"" short:"o" type:"path" placeholder:"DIR" help:"The folder to write."`
-	Version uint64 `placeholder:"N" help:"The model version (default: the newest)."`
+	Version uint64 `env:"-" placeholder:"N" help:"The model version (default: the newest)."`
 	connectFlags
 }
 
@@ -64,11 +66,30 @@ func (c *exportCommand) Run(ctx context.Context) error {
 	case len(r.update.Topics) == 0:
 		return errors.New(r.update.Note)
 	}
-	if err := r.save(c.Out, false); err != nil {
+	if err := r.save(c.Out, holdsTokens(ctx, s, commit)); err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Wrote version %d, with %d topics, to %s.\n", commit.Version, commit.Topics, c.Out)
+	fmt.Fprintf(os.Stderr, "Wrote version %d, with %s, to %s.\n", commit.Version, counted(int64(commit.Topics), "topic"), c.Out)
 	return nil
+}
+
+// holdsTokens reports whether a version was made from text that was already split. Each document
+// says so for itself, so this goes by the log's oldest message and the last that the version read.
+func holdsTokens(ctx context.Context, s *store.Store, commit *wire.Commit) bool {
+	oldest := s.Log.CachedInfo().State.FirstSeq
+	for _, sequence := range []uint64{oldest, max(oldest, commit.Position.Log)} {
+		message, err := s.Log.GetMsg(ctx, sequence)
+		if err != nil {
+			return false
+		}
+		slicer, tokens := s.NewSlicer(), true
+		slicer.Add(&store.Entry{Subject: message.Subject, Header: message.Header})
+		source.Decode(message.Data, source.Fields{}, func(doc *schemas.Document, _ error) { tokens = tokens && doc != nil && doc.Tokens })
+		if !tokens && slicer.Forms[0] != wire.FormTokens {
+			return false
+		}
+	}
+	return true
 }
 
 // load fetches a version, with the events that led to it.

@@ -92,7 +92,7 @@ func (c *fitCommand) Run(ctx context.Context) error {
 	} else {
 		terminal.Table(os.Stdout, r.update)
 	}
-	fmt.Fprintf(os.Stderr, "%d topics from %s in %.1f s.\n", len(r.update.Topics), account(r.ledger), time.Since(start).Seconds())
+	fmt.Fprintf(os.Stderr, "%s from %s in %.1f s.\n", counted(int64(len(r.update.Topics)), "topic"), account(r.ledger), time.Since(start).Seconds())
 	return err
 }
 
@@ -113,6 +113,17 @@ func (c *fitCommand) config() (wire.Config, error) {
 	)
 	if c.Method == solidAngle && c.methodFlags != (methodFlags{Method: solidAngle}) {
 		err = cmp.Or(err, errors.New("--directions, --zeta and --alpha0 need another --method"))
+	}
+	if info, missing := os.Stat(c.Out); missing == nil && !info.IsDir() {
+		err = cmp.Or(err, fmt.Errorf("--out %s is a file: name a folder", c.Out))
+	}
+	for _, output := range []string{c.Tags, c.Events} {
+		if info, missing := os.Stat(output); missing == nil && info.IsDir() {
+			err = cmp.Or(err, fmt.Errorf("%s is a folder: --tags and --events name files", output))
+		}
+	}
+	if info, _ := os.Stat(c.Tags); c.Tags != "" && c.Tags == c.Events && (info == nil || info.Mode().IsRegular()) {
+		err = cmp.Or(err, errors.New("--tags and --events name the same file"))
 	}
 	for _, path := range c.Files {
 		input, missing := os.Stat(path)

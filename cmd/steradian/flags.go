@@ -75,6 +75,8 @@ func (f *connectFlags) connect(more ...nats.Option) (*nats.Conn, error) {
 	conn, _, err := natscontext.Connect(f.Context, options...)
 	if malformed := (&url.Error{}); errors.As(err, &malformed) {
 		err = errors.New("its URL is malformed") // the error would quote it, password and all
+	} else if errors.Is(err, nats.ErrNoServers) && (f.NATS != "" || f.Context != "") {
+		err = fmt.Errorf("%w: check that the one named by --nats, --context, NATS_URL or NATS_CONTEXT is running", err)
 	} else if errors.Is(err, nats.ErrNoServers) {
 		err = fmt.Errorf("%w: start `steradian run`, or name a server with --nats", err)
 	}

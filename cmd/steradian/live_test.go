@@ -48,14 +48,28 @@ func TestAPipelineIsRunPublishedToTunedExportedAndReplayed(t *testing.T) {
 		if _, known := model.Model.Find(bag.Hash("the")); err != nil || known == wantStopped {
 			t.Errorf("version %s: knows the stop word: %t, %v", version, known, err)
 		}
+		if !model.Tokens {
+			t.Errorf("version %s isn't marked as made from tokens", version)
+		}
 	}
 	mustInvoke(t, "replay", "--shards", "1")
+
+	mixed := t.TempDir()
+	mustInvoke(t, "publish", part)
+	mustInvoke(t, "status", "--wait")
+	mustInvoke(t, "export", "--out", mixed)
+	if model, err := folder.Read(mixed); err != nil || model.Tokens {
+		t.Errorf("a model that has read plain text is marked as made from tokens: %v", err)
+	}
 
 	for want, args := range map[string][]string{
 		"was made with --topics 12": {"serve", "shard", "--topics", "13"},
 		"isn't kept":                {"export", "--out", t.TempDir(), "--version", "999"},
 		"name it with --into":       {"replay", "--seed", "2"},
 		"no such pipeline":          {"publish", whole, "--pipeline", "other"},
+		"name a folder":             {"fit", whole, "--out", whole},
+		"is a folder":               {"fit", whole, "--tags", mixed},
+		"the same file":             {"fit", whole, "--tags", part, "--events", part},
 		"no pin named":              {"tune", "--unpin", "floods"},
 	} {
 		if err := invoke(ctx, args...); err == nil || !strings.Contains(err.Error(), want) {

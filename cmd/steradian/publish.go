@@ -58,8 +58,8 @@ func (c *publishCommand) Run(ctx context.Context) error {
 	}
 	sender := sender{publisher: pipeline.NewPublisher(options), options: c.options(), languages: c.Language, chain: true}
 	err = sender.send(ctx, c.Files)
-	if err == nil {
-		fmt.Fprintf(os.Stderr, "Published %s.\n", counted(sender.sent, "document"))
+	if err == nil || sender.stored > 0 {
+		fmt.Fprintf(os.Stderr, "Published %s.\n", counted(sender.stored, "document"))
 	}
 	return err
 }
@@ -72,7 +72,8 @@ type sender struct {
 	// chain makes a second reading of a file a resend, even if its documents have no ids.
 	chain bool
 
-	sent, bad, foreign int64
+	// stored is how many were sent up to the end of the last whole file, if chain is set.
+	sent, stored, bad, foreign int64
 }
 
 // mostComplaints is how many bad records are reported one by one.
@@ -103,6 +104,7 @@ func (s *sender) send(ctx context.Context, paths []string) error {
 			if err := s.publisher.Flush(ctx); err != nil {
 				return err
 			}
+			s.stored = s.sent
 		}
 	}
 	s.summarise()

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -64,7 +65,10 @@ func (c *runCommand) serve(ctx context.Context, demo bool, task func(context.Con
 // start connects to the NATS that was named, or else embeds one.
 func (c *runCommand) start() (conn *nats.Conn, address string, stop func(), err error) {
 	if c.NATS != "" || c.Context != "" {
-		if conn, err = c.connect(); err != nil {
+		if conn, err = c.connect(); errors.Is(err, nats.ErrNoServers) {
+			return nil, "", nil, errors.New("the NATS server that was named doesn't answer: start it, " +
+				"or leave out --nats and --context, and unset NATS_URL and NATS_CONTEXT, to have one embedded")
+		} else if err != nil {
 			return nil, "", nil, err
 		}
 		return conn, "nats://" + conn.ConnectedAddr(), conn.Close, nil

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -71,6 +72,9 @@ func Start(o Options) (*Broker, error) {
 	// The server would start without any stream whose files it can't write.
 	if err = probe(o.Dir, 64<<10); err == nil {
 		err = b.boot()
+	}
+	if err != nil && strings.HasPrefix(err.Error(), "Error listening") { // the server gives only the text
+		err = fmt.Errorf("%w: give another address with --listen, or use the server that is there with --nats", err)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("starting NATS: %w", err), lock.Unlock())

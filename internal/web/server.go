@@ -83,7 +83,7 @@ func Listen(o Options) (*Server, error) {
 	}
 	s.handler = s.sameOrigin(gzhttp.GzipHandler(mux))
 	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
-		return nil, fmt.Errorf("serving the page: %w", err)
+		return nil, fmt.Errorf("serving the page: %w: give another address with --http", err)
 	}
 	return s, nil
 }
