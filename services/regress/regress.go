@@ -86,12 +86,12 @@ func (r *service) estimate(ctx context.Context, job *wire.Job) error {
 	start := time.Now()
 	next := &version{state: before.state}
 	var changes []learn.Change
+	past := len(brief.Stories)
 	if r.store.Settings.Stories == wire.StoriesHeld {
-		next.model, changes = next.state.Learner.Estimate(brief.Survey, brief.Stories, brief.Guidance)
-	} else {
-		next.model, changes = next.state.Learner.Estimate(brief.Survey, nil, brief.Guidance)
-		changes = append(changes, place(brief.Stories, next.model)...)
+		past = pastStories(brief)
 	}
+	next.model, changes = next.state.Learner.Estimate(brief.Survey, brief.Stories[past:], brief.Guidance)
+	changes = withPast(changes, place(brief.Stories[:past], next.model), past)
 	next.report = report(job.Version, brief, next.model, changes, before.report.Update, &next.state.Cited)
 	metrics.Estimates.WithLabelValues(string(store.Regress)).Observe(time.Since(start).Seconds())
 	if err := r.commit(ctx, job, brief, before.commit, next); err != nil {

@@ -7,7 +7,6 @@ import (
 	"steradian.example/steradian/internal/describe"
 	"steradian.example/steradian/internal/learn"
 	"steradian.example/steradian/internal/store"
-	"steradian.example/steradian/internal/story"
 	"steradian.example/steradian/internal/topic"
 	"steradian.example/steradian/schemas"
 	"steradian.example/steradian/schemas/wire"
@@ -47,22 +46,6 @@ func report(version uint64, brief *wire.Brief, model *topic.Model, changes []lea
 	}
 	update.Withdrawn = cited.update(events, brief.Deleted)
 	return &wire.Report{Update: update, Events: events}
-}
-
-// place names for each story the topic that has most of its documents.
-func place(stories []story.Story, model *topic.Model) (changes []learn.Change) {
-	for i := 0; i < len(stories) && len(model.Topics) > 0; i++ {
-		shares, mixtures := make([]float32, len(model.Topics)), model.Tag(&stories[i].Documents)
-		for d := range mixtures.Len() {
-			rows, weights := mixtures.Of(d)
-			for j, row := range rows {
-				shares[row] += weights[j]
-			}
-		}
-		best := model.Topics[slices.Index(shares, slices.Max(shares))]
-		changes = append(changes, learn.Change{Kind: schemas.Emerging, Topic: best.ID, Story: i})
-	}
-	return changes
 }
 
 // citations are the documents that recent events gave as examples. An event can't be taken back,
