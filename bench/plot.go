@@ -26,23 +26,25 @@ func draw(path string, results []result) error {
 			p := plot.New()
 			p.Title.Text, p.X.Label.Text, p.X.Scale, p.X.Tick.Marker = r.corpus, "seconds", plot.LogScale{}, plot.LogTicks{Prec: -1}
 			p.X.Min, p.X.Max = 0.1, 100
-			p.Add(plotter.NewGrid())
 			panels = append(panels, p)
 		}
 		point, err := plotter.NewScatter(plotter.XYs{{X: r.seconds, Y: r.Likelihood}})
 		if err != nil {
 			return err
 		}
-		if !slices.Contains(programs, r.program) {
+		label, err := plotter.NewLabels(plotter.XYLabels{XYs: point.XYs, Labels: []string{r.program}})
+		if err != nil {
+			return err
+		}
+		if label.Offset = (vg.Point{X: 6, Y: -3}); !slices.Contains(programs, r.program) {
 			programs = append(programs, r.program)
-			panels[0].Legend.Add(r.program, point)
 		}
 		style := slices.Index(programs, r.program)
 		point.Color, point.Shape, point.Radius = plotutil.DarkColors[style%len(plotutil.DarkColors)], canvas.CircleGlyph{}, 4
-		panels[len(panels)-1].Add(point)
+		panels[len(panels)-1].Add(point, label)
 	}
 	panels[0].Y.Label.Text = "held-out log-likelihood per word"
-	sheet, err := canvas.NewFormattedCanvas(vg.Length(len(panels))*7*vg.Centimeter, 8*vg.Centimeter, strings.TrimPrefix(filepath.Ext(path), "."))
+	sheet, err := canvas.NewFormattedCanvas(vg.Length(len(panels))*7*vg.Centimeter, 9*vg.Centimeter, strings.TrimPrefix(filepath.Ext(path), "."))
 	if err != nil {
 		return err
 	}
