@@ -69,7 +69,10 @@ func NewCensus(p Params) *Census {
 // Observe counts an epoch, and returns a flag for each word of its dictionary, for [Sums.Add]. The
 // flags take this epoch into account, or a subject that came and went within it would never be seen.
 func (c *Census) Observe(e *bag.Epoch) packed.Slice[uint8] {
-	if c.Clock = max(c.Clock, e.Clock); c.Faded == 0 {
+	if e.Clock != 0 && (c.Clock == 0 || e.Clock > c.Clock) { // times before 1970 are negative
+		c.Clock = e.Clock
+	}
+	if c.Faded == 0 {
 		c.Faded = c.Clock
 	}
 	documents := make([]uint32, len(e.Hashes))
@@ -148,10 +151,11 @@ func (c *Census) Close(sums []*Sums, g Guidance) *Survey {
 	c.Sketch.Add(parts)
 	c.trimSketch(g.stopped())
 
+	few := c.Documents < minDocuments // regress has not yet been able to use any corners
 	c.Remembered = c.Remembered*s.Fade + float64(c.Span.Tokens)
 	c.Documents = c.Documents*s.Fade + float64(c.Span.Documents)
 	c.Unsurveyed += float64(c.Span.Tokens)
-	if c.Span.Tokens > 0 && (c.Remembered < minSpan || c.Unsurveyed >= min(c.Remembered*surveyGrowth, maxSpan)) {
+	if c.Span.Tokens > 0 && (few || c.Remembered < minSpan || c.Unsurveyed >= min(c.Remembered*surveyGrowth, maxSpan)) {
 		s.Corners, c.Unsurveyed = c.findCorners(), 0
 	}
 	if full {

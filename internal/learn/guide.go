@@ -125,8 +125,8 @@ func (e *estimate) nearest(counts []float32) (best int, cosine float64) {
 	return best, cosine
 }
 
-// announce reports each story under the id of its topic.
-func (e *estimate) announce(told []*held) {
+// announce reports each story under the id of its topic or, if that has just retired, of the nearest.
+func (e *estimate) announce(stories []story.Story, told []*held) {
 	for i, s := range told {
 		id := s.topic
 		for _, t := range e.Topics {
@@ -138,6 +138,11 @@ func (e *estimate) announce(told []*held) {
 			if c.Kind == schemas.Merged && c.Parents[1] == id {
 				id = c.Topic
 			}
+		}
+		if !slices.ContainsFunc(e.Topics, func(t living) bool { return t.ID == id }) {
+			counts, _ := e.countStory(&stories[i])
+			k, _ := e.nearest(counts)
+			id = e.Topics[k].ID
 		}
 		e.changes = append(e.changes, Change{Kind: schemas.Emerging, Topic: id, Story: i})
 	}

@@ -4,12 +4,13 @@ import (
 	"slices"
 	"sync"
 
+	"steradian.example/steradian/internal/story"
 	"steradian.example/steradian/schemas"
 )
 
 // name gives ids to the candidates that have lasted, and reports them and the stories. It returns
 // whether there were any candidates.
-func (e *estimate) name(told []*held) bool {
+func (e *estimate) name(stories []story.Story, told []*held) bool {
 	var newborn []int
 	leads := sync.OnceValue(e.chain.Leads)
 	for k := range e.Topics {
@@ -29,7 +30,7 @@ func (e *estimate) name(told []*held) bool {
 		}
 		e.changes = append(e.changes, Change{Kind: schemas.Born, Topic: t.ID})
 	}
-	e.announce(told)
+	e.announce(stories, told)
 	e.endow(newborn)
 	return len(newborn) > 0
 }

@@ -58,6 +58,9 @@ func (e *estimate) relabel(fates []int) bool {
 			heir := &remaining[labels[fate]]
 			labels[k], heir.Alpha, heir.Pin = labels[fate], max(heir.Alpha, t.Alpha), cmp.Or(heir.Pin, t.Pin)
 			if t.ID != 0 {
+				if t.ID < heir.ID { // a supplanted topic has a new id in its old place
+					heir.ID, heir.Core, t.ID = t.ID, t.Core, heir.ID
+				}
 				e.changes = append(e.changes, Change{Kind: schemas.Merged, Topic: heir.ID, Parents: []int{heir.ID, t.ID}})
 			}
 		}

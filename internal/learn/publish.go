@@ -79,7 +79,7 @@ func (e *estimate) note() string {
 	}
 	for _, pin := range e.pins {
 		if !slices.ContainsFunc(e.Topics, func(t living) bool { return t.Pin == pin.Name }) {
-			notes = append(notes, fmt.Sprintf("pin %q has no topic yet: none of its words has been seen twice", pin.Name))
+			notes = append(notes, fmt.Sprintf("pin %q has no topic yet: each of its words is a stop word, or has not been seen twice", pin.Name))
 		}
 	}
 	return strings.Join(notes, "; ")

@@ -60,7 +60,7 @@ func (e *estimate) refine(stories []story.Story) *topic.Model {
 		merging, mean, sweeps = part(mergeShare), part(meanShare), sweeps-part(growShare)-part(mergeShare)
 	}
 	e.mergeDown(merging)
-	if won := e.name(told); born && won {
+	if won := e.name(stories, told); born && won {
 		e.Wait, e.Patience, e.moving = 0, 0, !e.young
 	} else if born {
 		e.Patience = min(2*e.Patience+2, maxPatience)

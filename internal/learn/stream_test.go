@@ -91,7 +91,14 @@ func (s *stream) explain(model *topic.Model, changes []Change) {
 				s.t.Fatalf("id %d is used again", c.Topic)
 			}
 			live = append(live, c.Topic)
+		case schemas.Emerging:
+			if !slices.Contains(ids(model), c.Topic) {
+				s.t.Fatalf("changes %v put a story in a topic that is not among %v", changes, ids(model))
+			}
 		case schemas.Merged:
+			if c.Topic != slices.Min(c.Parents) {
+				s.t.Fatalf("the merger %v does not keep the older id", c)
+			}
 			live = slices.DeleteFunc(live, func(id int) bool { return id == c.Parents[1] })
 		case schemas.Retired:
 			live = slices.DeleteFunc(live, func(id int) bool { return id == c.Topic })
