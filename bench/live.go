@@ -144,16 +144,17 @@ func (b *bench) latency(s *server, posts []string) error {
 	for name, times := range map[string][]time.Duration{"tag": toTag, "update": toUpdate} {
 		fmt.Printf("| publish to %s at 5,000 posts/s | median %.2f s, p99 %.2f s | |\n", name, quantile(times, .5).Seconds(), quantile(times, .99).Seconds())
 	}
-	now, err := s.metrics()
-	if err != nil {
+	took := time.Since(start).Seconds()
+	if _, err := s.Settle(b.ctx); err != nil {
 		return err
 	}
+	now, err := s.metrics()
 	rise := func(name string) float64 { return now[name] - counters[name] }
-	written := func(kind string) float64 { return rise(`steradian_bytes_total{kind="`+kind+`"}`) / 1e6 }
-	took, versions := time.Since(start).Seconds(), rise("steradian_version")
-	fmt.Printf("| cost of 5,000 posts/s | %.0f%% of a core; a version every %.1f s, with a %.0f MB checkpoint and a %.1f MB model | |\n",
-		100*rise("process_cpu_seconds_total")/took, took/versions, written("checkpoint")/versions, written("model")/versions)
-	_, err = s.Settle(b.ctx)
+	each := func(kind string) float64 {
+		return rise(`steradian_bytes_total{kind="`+kind+`"}`) / 1e6 / rise("steradian_version")
+	}
+	fmt.Printf("| cost of 5,000 posts/s | %.0f%% of a core; %.0f versions, each with a %.0f MB checkpoint and a %.1f MB model | |\n",
+		100*rise("process_cpu_seconds_total")/took, rise("steradian_version"), each("checkpoint"), each("model"))
 	return err
 }
 

@@ -131,8 +131,7 @@ func (p *planner) observe(ctx context.Context, e epoch, parcel wire.Parcel) erro
 	}
 	p.Traffic.Observe(&bags.Epoch)
 	p.deleted = append(p.deleted, bags.Deleted...)
-	p.Tokens += uint64(len(bags.Words))
-	p.span.add(e, len(bags.Words), p.Tokens)
+	p.span.add(e, len(bags.Words), p.Census.Remembered)
 	if len(p.stories) > 0 {
 		p.span.wait = 0
 	} else if len(p.deleted) > 0 {

@@ -18,7 +18,7 @@ const (
 	spanBytes    = 96 << 20
 	spanMessages = 400_000
 	spanEpochs   = 4000
-	spanTime     = 10 * time.Minute
+	spanTime     = 30 * time.Minute
 )
 
 // deletionTime is about how long a deleted post may still be shown as an example.
@@ -32,16 +32,17 @@ type span struct {
 	wait time.Duration
 }
 
-// add counts an epoch. An estimate costs about the same however little is new, so the wait is a
-// second divided by the span's share of the text that the model rests on: a young pipeline
-// estimates every second or two, and a large one with a trickle of input every few minutes.
-func (s *span) add(e epoch, tokens int, allTokens uint64) {
+// add counts an epoch. An estimate costs about the same however little is new, so the wait is
+// divided by the span's share of the text that the model rests on. Before that division it grows from
+// 1 s to 25 s as the pipeline fills, since a settled model changes little and its checkpoint is large.
+func (s *span) add(e epoch, tokens int, remembered float64) {
 	if s.epochs == 0 {
 		s.start = time.Now()
 	}
 	s.epochs, s.messages, s.bytes, s.tokens = s.epochs+1, s.messages+e.messages, s.bytes+e.bytes, s.tokens+tokens
-	share := float64(s.tokens+1) / float64(min(allTokens, learn.DefaultSample)+1)
-	s.wait = min(spanTime, time.Duration(float64(time.Second)/min(1, share)))
+	rests := min(remembered+float64(s.tokens+1), learn.DefaultSample)
+	share, filled := min(1, float64(s.tokens+1)/rests), rests/learn.DefaultSample
+	s.wait = min(spanTime, time.Duration((1+24*filled*filled)/share*float64(time.Second)))
 }
 
 func (s *span) full() bool {

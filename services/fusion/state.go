@@ -19,8 +19,6 @@ type state struct {
 	Guidance learn.Guidance
 	// Tagging is the model that tagged the last epoch.
 	Tagging uint64
-	// Tokens is how many words have been read, counting each once a document.
-	Tokens uint64
 }
 
 // restore returns the checkpoint to start from.
