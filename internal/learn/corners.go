@@ -3,7 +3,6 @@ package learn
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"steradian.example/steradian/internal/anchor"
 	"steradian.example/steradian/internal/packed"
@@ -21,6 +20,8 @@ type corners struct {
 	Anchors []int
 	// Rank is the number of topics if the spectrum shows it plainly, and otherwise 0.
 	Rank int
+	// Signal is how many eigenvalues are clear of the noise.
+	Signal int
 }
 
 const (
@@ -40,7 +41,10 @@ func (c *Census) findCorners() *corners {
 		return nil
 	}
 	found := &corners{Hashes: s.Words.Hashes, Rank: plainRank(spectrum)}
-	c.aim(spectrum)
+	for found.Signal < len(spectrum.Values) && spectrum.Values[found.Signal] > 1.2*spectrum.Floor {
+		found.Signal++
+	}
+	c.aim(found)
 	topics := c.Topics
 	if found.Rank > 0 {
 		topics = min(topics, found.Rank)
@@ -71,15 +75,14 @@ func (c *Census) findCorners() *corners {
 // aim settles how many topics to look for. Left to the data, that is as many as the sketch has
 // dimensions above its noise. Real text has ever more of those, down to single stock phrases, so the
 // number is also held to the root of the text's size. It falls only by much, so as not to flap.
-func (c *Census) aim(e anchor.Spectrum) {
+func (c *Census) aim(found *corners) {
 	const perRootToken, perRootDocument, slack = 1.0 / 12, 1.5, 0.7
 	if c.Params.Topics > 0 {
 		c.Topics = c.Params.most()
 		return
 	}
-	signal := slices.IndexFunc(append(slices.Clone(e.Values), 0), func(v float64) bool { return v <= e.Floor })
 	size := min(perRootToken*math.Sqrt(c.Remembered), perRootDocument*math.Sqrt(c.Documents))
-	n := min(cmp.Or(plainRank(e), max(2, min(signal, int(size)))), c.Params.most())
+	n := min(cmp.Or(found.Rank, max(2, min(found.Signal, int(size)))), c.Params.most())
 	if n > c.Topics || float64(n) < slack*float64(c.Topics) {
 		c.Topics = n
 	}

@@ -140,8 +140,11 @@ const (
 
 // mergers lists the likely mergers, cheapest first. A merger costs the log-likelihood that the
 // words lose, over the root of the smaller topic's size so that small, distinct topics are not
-// always the first to go, and, if weighed, the coherence that is lost.
+// always the first to go, and, if weighed, the coherence that is lost. If the sketch shows hardly more
+// topics than are wanted, there is no choosing among them by taste: only the net likelihood counts.
 func (e *estimate) mergers(weighed bool) (all []merger) {
+	exhausted := e.survey.Corners != nil && 4*e.survey.Corners.Signal <= 5*e.wanted
+	weighed = weighed && !exhausted
 	coherence := sync.OnceValue(e.chain.Coherence)
 	if weighed {
 		go coherence() // while the topics are compared
@@ -159,6 +162,9 @@ func (e *estimate) mergers(weighed bool) (all []merger) {
 				loss *= loyalty
 			}
 			m := merger{older: a, newer: b, cost: loss / usual * math.Pow(usual/smaller, sizePower), cosine: compared.Cosine(a, b)}
+			if exhausted {
+				m.cost *= max(0, 1-compared.DocumentGain(a, b)/(loss+1))
+			}
 			// If the documents gain more than the words lose, the two were one topic cut at random.
 			if loss < compared.DocumentGain(a, b) {
 				m.cost--
