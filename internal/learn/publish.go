@@ -39,9 +39,9 @@ func (e *estimate) model(mean sparse.Matrix[float32]) *topic.Model {
 			homeless = append(homeless, w)
 		}
 	}
-	// A word that no topic has yet is shared equally.
+	// A word that no topic has yet is shared equally, but kept from leading a small topic.
 	for _, w := range homeless {
-		m.Priors[w] += e.Usage.Lifetime[w] / float32(len(totals))
+		m.Priors[w] += min(0.5, e.Usage.Lifetime[w]/float32(len(totals)))
 	}
 	var priorMass, total float64
 	for _, p := range m.Priors {
