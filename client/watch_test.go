@@ -105,15 +105,19 @@ func TestWatchFromNowSkipsWhatIsStored(t *testing.T) {
 	p := outputtest.Start(t)
 	outputtest.Send(p, schemas.ChannelTags, schemas.Tags{ID: "old"})
 	// The server announces the watch's consumer, after which the watch has found its place.
-	_, err := p.Conn.Subscribe("$JS.EVENT.ADVISORY.CONSUMER.CREATED.>", func(*nats.Msg) {
-		outputtest.Send(p, schemas.ChannelTags, schemas.Tags{ID: "new"})
-	})
-	if err != nil {
+	created, sent := make(chan *nats.Msg, 8), make(chan struct{})
+	if _, err := p.Conn.ChanSubscribe("$JS.EVENT.ADVISORY.CONSUMER.CREATED.>", created); err != nil {
 		t.Fatal(err)
 	}
+	go func() {
+		defer close(sent)
+		<-created
+		outputtest.Send(p, schemas.ChannelTags, schemas.Tags{ID: "new"})
+	}()
 	if m := pull(t, p.Client.WatchTags(t.Context(), client.Now))(); m.Value.ID != "new" || m.Gap {
 		t.Errorf("got %+v", m.Value)
 	}
+	<-sent
 }
 
 func TestWatchesEndWithTheirReason(t *testing.T) {
