@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"steradian.example/steradian/internal/bag"
+	"steradian.example/steradian/internal/sketch"
 )
 
 const (
@@ -77,11 +78,9 @@ func (t *Traffic) sample(e *bag.Epoch) {
 	}
 }
 
-// lot is the u of the document at a position: the output function of SplitMix64.
+// lot is the u of the document at a position.
 func (t *Traffic) lot(position uint64) float64 {
-	x := t.Seed*0xd1342543de82ef95 + (position+1)*0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
+	x := sketch.Mix(t.Seed*0xd1342543de82ef95 + position*0x9e3779b97f4a7c15)
 	return float64(int64(x>>11)+1) / (1<<53 + 2)
 }
 

@@ -31,7 +31,7 @@ type set struct {
 	draw     func(out []uint16, words []uint32, docs, topics []uint16, wordTable, docTable, scale, noise, unit []float32, seed uint64)
 	refine   func(next, mix, shares, table []float32, words []uint32, counts []float32)
 	addSigns func(sum []float32, signs, words, counts []uint32)
-	scatter  func(table []int32, rows []uint32, weights, from []float32, stride, step int)
+	scatter  func(table []int32, rows []uint32, weights, from []float32)
 	product  func(c, a, b []float32, depth int)
 	argMax   func(v []float32) int
 }
@@ -109,12 +109,12 @@ func AddSigns(sum []float32, signs, words, counts []uint32) {
 	}
 }
 
-// Scatter adds weights[j] × from[j×step:][:stride], rounded to even, to row rows[j] of the table.
-// Integer sums are the same in any order.
-func Scatter(table []int32, stride int, rows []uint32, weights, from []float32, step int) {
+// Scatter adds weights[j] × from, rounded to even, to row rows[j] of the table. Integer sums are the
+// same in any order.
+func Scatter(table []int32, rows []uint32, weights, from []float32) {
 	if len(rows) > 0 {
-		check(padded(stride) && step >= 0 && len(from) >= (len(rows)-1)*step+stride && within(rows, stride, len(table)))
-		active.scatter(table, rows, weights[:len(rows)], from, stride, step)
+		check(padded(len(from)) && within(rows, len(from), len(table)))
+		active.scatter(table, rows, weights[:len(rows)], from)
 	}
 }
 

@@ -335,53 +335,51 @@ part_test:
 	VZEROUPPER
 	RET
 
-// func scatterAVX2(table []int32, rows []uint32, weights []float32, from []float32, stride int, step int)
+// func scatterAVX2(table []int32, rows []uint32, weights []float32, from []float32)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·scatterAVX2(SB), NOSPLIT, $0-112
+TEXT ·scatterAVX2(SB), NOSPLIT, $0-96
 	MOVQ from_base+72(FP), AX
-	MOVQ stride+96(FP), CX
-	MOVQ step+104(FP), DX
+	MOVQ from_len+80(FP), CX
 	SHLQ $0x02, CX
-	MOVQ rows_len+32(FP), BX
-	XORQ SI, SI
+	MOVQ rows_len+32(FP), DX
+	XORQ BX, BX
 	JMP  row_test
 
 row:
-	MOVQ         rows_base+24(FP), DI
-	MOVL         (DI)(SI*4), DI
+	MOVQ         rows_base+24(FP), SI
+	MOVL         (SI)(BX*4), SI
+	IMULQ        CX, SI
+	MOVQ         table_base+0(FP), DI
+	ADDQ         DI, SI
+	MOVQ         weights_base+48(FP), DI
+	VBROADCASTSS (DI)(BX*4), Y0
+	LEAQ         2(BX), DI
+	MOVQ         rows_len+32(FP), R8
+	CMPQ         DI, R8
+	CMOVQGE      BX, DI
+	MOVQ         rows_base+24(FP), R8
+	MOVL         (R8)(DI*4), DI
 	IMULQ        CX, DI
 	MOVQ         table_base+0(FP), R8
 	ADDQ         R8, DI
-	MOVQ         weights_base+48(FP), R8
-	VBROADCASTSS (R8)(SI*4), Y0
-	LEAQ         2(SI), R8
-	MOVQ         rows_len+32(FP), R9
-	CMPQ         R8, R9
-	CMOVQGE      SI, R8
-	MOVQ         rows_base+24(FP), R9
-	MOVL         (R9)(R8*4), R8
-	IMULQ        CX, R8
-	MOVQ         table_base+0(FP), R9
-	ADDQ         R9, R8
-	XORQ         R9, R9
+	XORQ         R8, R8
 	JMP          lanes_test
 
 lanes:
-	PREFETCHT0 (R8)(R9*1)
-	VMULPS     (AX)(R9*1), Y0, Y1
+	PREFETCHT0 (DI)(R8*1)
+	VMULPS     (AX)(R8*1), Y0, Y1
 	VCVTPS2DQ  Y1, Y1
-	VPADDD     (DI)(R9*1), Y1, Y1
-	VMOVUPS    Y1, (DI)(R9*1)
-	ADDQ       $0x00000020, R9
+	VPADDD     (SI)(R8*1), Y1, Y1
+	VMOVUPS    Y1, (SI)(R8*1)
+	ADDQ       $0x00000020, R8
 
 lanes_test:
-	CMPQ R9, CX
+	CMPQ R8, CX
 	JLT  lanes
-	LEAQ (AX)(DX*4), AX
-	ADDQ $0x00000001, SI
+	ADDQ $0x00000001, BX
 
 row_test:
-	CMPQ SI, BX
+	CMPQ BX, DX
 	JLT  row
 	VZEROUPPER
 	RET
@@ -706,53 +704,51 @@ part_test:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512(table []int32, rows []uint32, weights []float32, from []float32, stride int, step int)
+// func scatterAVX512(table []int32, rows []uint32, weights []float32, from []float32)
 // Requires: AVX, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512(SB), NOSPLIT, $0-112
+TEXT ·scatterAVX512(SB), NOSPLIT, $0-96
 	MOVQ from_base+72(FP), AX
-	MOVQ stride+96(FP), CX
-	MOVQ step+104(FP), DX
+	MOVQ from_len+80(FP), CX
 	SHLQ $0x02, CX
-	MOVQ rows_len+32(FP), BX
-	XORQ SI, SI
+	MOVQ rows_len+32(FP), DX
+	XORQ BX, BX
 	JMP  row_test
 
 row:
-	MOVQ         rows_base+24(FP), DI
-	MOVL         (DI)(SI*4), DI
+	MOVQ         rows_base+24(FP), SI
+	MOVL         (SI)(BX*4), SI
+	IMULQ        CX, SI
+	MOVQ         table_base+0(FP), DI
+	ADDQ         DI, SI
+	MOVQ         weights_base+48(FP), DI
+	VBROADCASTSS (DI)(BX*4), Z0
+	LEAQ         2(BX), DI
+	MOVQ         rows_len+32(FP), R8
+	CMPQ         DI, R8
+	CMOVQGE      BX, DI
+	MOVQ         rows_base+24(FP), R8
+	MOVL         (R8)(DI*4), DI
 	IMULQ        CX, DI
 	MOVQ         table_base+0(FP), R8
 	ADDQ         R8, DI
-	MOVQ         weights_base+48(FP), R8
-	VBROADCASTSS (R8)(SI*4), Z0
-	LEAQ         2(SI), R8
-	MOVQ         rows_len+32(FP), R9
-	CMPQ         R8, R9
-	CMOVQGE      SI, R8
-	MOVQ         rows_base+24(FP), R9
-	MOVL         (R9)(R8*4), R8
-	IMULQ        CX, R8
-	MOVQ         table_base+0(FP), R9
-	ADDQ         R9, R8
-	XORQ         R9, R9
+	XORQ         R8, R8
 	JMP          lanes_test
 
 lanes:
-	PREFETCHT0 (R8)(R9*1)
-	VMULPS     (AX)(R9*1), Z0, Z1
+	PREFETCHT0 (DI)(R8*1)
+	VMULPS     (AX)(R8*1), Z0, Z1
 	VCVTPS2DQ  Z1, Z1
-	VPADDD     (DI)(R9*1), Z1, Z1
-	VMOVUPS    Z1, (DI)(R9*1)
-	ADDQ       $0x00000040, R9
+	VPADDD     (SI)(R8*1), Z1, Z1
+	VMOVUPS    Z1, (SI)(R8*1)
+	ADDQ       $0x00000040, R8
 
 lanes_test:
-	CMPQ R9, CX
+	CMPQ R8, CX
 	JLT  lanes
-	LEAQ (AX)(DX*4), AX
-	ADDQ $0x00000001, SI
+	ADDQ $0x00000001, BX
 
 row_test:
-	CMPQ SI, BX
+	CMPQ BX, DX
 	JLT  row
 	VZEROUPPER
 	RET

@@ -106,10 +106,10 @@ func TestAddSignsAgrees(t *testing.T) {
 func TestScatterAgrees(t *testing.T) {
 	agree(t, 0, func(r *rand.Rand, stride int) []int32 {
 		table := Table[int32](9 * stride)
-		for _, step := range []int{0, stride} {
-			Scatter(table, stride, below[uint32](r, 21, 9), floats(r, 21, 200), floats(r, 21*stride, -0.5), step)
+		for range 2 {
+			Scatter(table, below[uint32](r, 21, 9), floats(r, 21, 200), floats(r, stride, -0.5))
 		}
-		Scatter(table, stride, []uint32{0}, []float32{2.5}, slices.Repeat([]float32{1}, stride), 0) // a tie
+		Scatter(table, []uint32{0}, []float32{2.5}, slices.Repeat([]float32{1}, stride)) // a tie
 		return table
 	})
 }
@@ -139,7 +139,7 @@ func TestRowOutsideTheTablePanics(t *testing.T) {
 			t.Error("no panic")
 		}
 	}()
-	Scatter(make([]int32, Lanes), Lanes, []uint32{1}, []float32{1}, make([]float32, Lanes), 0)
+	Scatter(make([]int32, Lanes), []uint32{1}, []float32{1}, make([]float32, Lanes))
 }
 
 func BenchmarkKernels(b *testing.B) {
@@ -156,7 +156,7 @@ func BenchmarkKernels(b *testing.B) {
 			"Draw":     func() { Draw(out, tokens, table, table, mix, race, 1) },
 			"Refine":   func() { Refine(next, mix, shares, table, tokens.Words, weights) },
 			"AddSigns": func() { AddSigns(y, signs, tokens.Words, tokens.Words) },
-			"Scatter":  func() { Scatter(sums, 256, tokens.Words, weights, y, 0) },
+			"Scatter":  func() { Scatter(sums, tokens.Words, weights, y) },
 			"Product":  func() { Product(shares[:TileRows*n], table[:TileRows*stride], table) },
 		} {
 			b.Run(fmt.Sprint(name, "/", s.name), func(b *testing.B) {

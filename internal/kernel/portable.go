@@ -53,10 +53,10 @@ func addSignsGo(sum []float32, signs, words, counts []uint32) {
 	}
 }
 
-func scatterGo(table []int32, rows []uint32, weights, from []float32, stride, step int) {
+func scatterGo(table []int32, rows []uint32, weights, from []float32) {
 	for j, r := range rows {
-		row := table[int(r)*stride:][:stride]
-		for k, v := range from[j*step:][:stride] {
+		row := table[int(r)*len(from):][:len(from)]
+		for k, v := range from {
 			row[k] += int32(math.RoundToEven(float64(float32(weights[j] * v))))
 		}
 	}

@@ -14,7 +14,7 @@ func refineAVX2(next []float32, mix []float32, shares []float32, table []float32
 func addSignsAVX2(sum []float32, signs []uint32, words []uint32, counts []uint32)
 
 //go:noescape
-func scatterAVX2(table []int32, rows []uint32, weights []float32, from []float32, stride int, step int)
+func scatterAVX2(table []int32, rows []uint32, weights []float32, from []float32)
 
 //go:noescape
 func productAVX2(c []float32, a []float32, b []float32, depth int)
@@ -29,7 +29,7 @@ func refineAVX512(next []float32, mix []float32, shares []float32, table []float
 func addSignsAVX512(sum []float32, signs []uint32, words []uint32, counts []uint32)
 
 //go:noescape
-func scatterAVX512(table []int32, rows []uint32, weights []float32, from []float32, stride int, step int)
+func scatterAVX512(table []int32, rows []uint32, weights []float32, from []float32)
 
 //go:noescape
 func productAVX512(c []float32, a []float32, b []float32, depth int)

@@ -104,7 +104,7 @@ func (s *Sums) Add(set *bag.Set, bags []int, head func(w int) bool) {
 		}
 		clear(y)
 		kernel.AddSigns(y, signs, words, counts)
-		kernel.Scatter(s.Rows, p, rows, weights, y, 0)
+		kernel.Scatter(s.Rows, rows, weights, y)
 	}
 }
 

@@ -25,15 +25,10 @@ func (m *Matrix[T]) Row(i int) ([]uint16, []T) {
 
 // Add puts a value in the row being built.
 func (m *Matrix[T]) Add(column int, v T) {
-	if len(m.Values) == cap(m.Values) {
-		m.Grow(len(m.Values) + 1) // append would add only a quarter, and so copy five times over
+	if n := len(m.Values); n == cap(m.Values) { // append would add only a quarter, and so copy five times over
+		m.Columns, m.Values = slices.Grow(m.Columns, n+1), slices.Grow(m.Values, n+1)
 	}
 	m.Columns, m.Values = append(m.Columns, uint16(column)), append(m.Values, v)
-}
-
-// Grow makes room for n more values.
-func (m *Matrix[T]) Grow(n int) {
-	m.Columns, m.Values = slices.Grow(m.Columns, n), slices.Grow(m.Values, n)
 }
 
 // End closes the row being built.

@@ -157,9 +157,8 @@ func (s isa) addSigns() {
 }
 
 func (s isa) scatter() {
-	s.function("scatter", "func(table []int32, rows []uint32, weights, from []float32, stride, step int)")
-	from, stride, step := base("from"), Load(Param("stride"), GP64()), Load(Param("step"), GP64())
-	SHLQ(U8(2), stride)
+	s.function("scatter", "func(table []int32, rows []uint32, weights, from []float32)")
+	from, stride := base("from"), size("from")
 	loop("row", length("rows"), 1, func(j Register) {
 		to, weight := row(element32("rows", j), stride, "table"), s.vec()
 		VBROADCASTSS(at(base("weights"), j, 4), weight)
@@ -172,7 +171,6 @@ func (s isa) scatter() {
 			VPADDD(at(to, k, 1), v, v)
 			VMOVUPS(v, at(to, k, 1))
 		})
-		LEAQ(at(from, step, 4), from)
 	})
 	finish()
 }
