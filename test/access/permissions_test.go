@@ -6,6 +6,7 @@ package access
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -189,7 +190,7 @@ func (g guarded) ask(conn *nats.Conn, subject string, data []byte) *nats.Msg {
 	ctx, cancel := context.WithTimeout(g.Context(), time.Minute)
 	defer cancel()
 	reply, err := conn.RequestWithContext(ctx, subject, data)
-	if err != nats.ErrNoResponders { //nolint:errorlint // never wrapped
+	if !errors.Is(err, nats.ErrNoResponders) {
 		g.Must(err)
 	}
 	return reply
