@@ -29,10 +29,13 @@ func Encode[M any](w io.Writer, message *M) error {
 }
 
 // Unmarshal decodes a message that [Marshal] made.
-func Unmarshal[M any](data []byte) (*M, error) {
+func Unmarshal[M any](data []byte) (*M, error) { return Decode[M](bytes.NewReader(data)) }
+
+// Decode is [Unmarshal] from a reader.
+func Decode[M any](r io.Reader) (*M, error) {
 	dec := msgpack.GetDecoder()
 	defer msgpack.PutDecoder(dec)
-	dec.Reset(bytes.NewReader(data))
+	dec.Reset(r)
 	dec.SetCustomStructTag("json")
 	message := new(M)
 	if err := dec.Decode(message); err != nil {

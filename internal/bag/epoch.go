@@ -31,7 +31,9 @@ type Epoch struct {
 	// Times are in Unix seconds, and 0 where unknown.
 	Times packed.Slice[int64]
 	// These are empty strings where unknown.
-	IDs, Snippets, URLs, Sources, Authors packed.Strings
+	IDs, URLs, Sources, Authors packed.Strings
+	// Snippet returns the start of a document's text, in memory that may be the epoch's.
+	Snippet func(d int) string `msgpack:"-"`
 
 	// Deleted are the ids of earlier documents that may no longer be shown.
 	Deleted []string
@@ -53,7 +55,7 @@ func (e *Epoch) ID(d int) string {
 func (e *Epoch) Example(d int) schemas.Example {
 	return schemas.Example{
 		ID:     strings.Clone(e.ID(d)),
-		Text:   strings.Clone(e.Snippets.At(d)),
+		Text:   strings.Clone(e.Snippet(d)),
 		URL:    strings.Clone(e.URLs.At(d)),
 		Source: strings.Clone(e.Sources.At(d)),
 		Time:   Time(e.Times[d]),

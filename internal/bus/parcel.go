@@ -10,6 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/zeebo/xxh3"
 
 	"steradian.example/steradian/schemas/wire"
 )
@@ -36,7 +37,8 @@ func Put[V any](ctx context.Context, s Shelf, subject string, value *V) (wire.Pa
 	return s.Store(ctx, subject, data)
 }
 
-// Get fetches a parcel's value. The error is [wire.ErrDamaged] if it is gone or changed.
+// Get fetches a parcel's value. The error is [wire.ErrDamaged] if it is gone or changed. If the shelf
+// has a [Recent], others may get the same memory, so the value's columns must not be written to.
 func Get[V any](ctx context.Context, s Shelf, p wire.Parcel) (*V, error) {
 	data, err := s.Fetch(ctx, p)
 	if err != nil {
@@ -85,6 +87,25 @@ func (s Shelf) Fetch(ctx context.Context, p wire.Parcel) ([]byte, error) {
 		return nil, wire.ErrDamaged
 	}
 	return data, nil
+}
+
+// Mark returns the digest, never 0, by which [Shelf.Marked] finds a message that the stream has.
+func (s Shelf) Mark(sequence uint64, data []byte) uint64 {
+	p := wire.Parcel{Sequences: []uint64{sequence}, Size: len(data), Digest: xxh3.Hash(data) | 1}
+	s.Recent.keep(p, data)
+	return p.Digest
+}
+
+// Marked returns a message's data, which must not be changed, or [wire.ErrDamaged].
+func (s Shelf) Marked(ctx context.Context, sequence, digest uint64) ([]byte, error) {
+	if data := s.Recent.find(wire.Parcel{Sequences: []uint64{sequence}, Digest: digest}); data != nil {
+		return data, nil
+	}
+	data, err := s.part(ctx, sequence)
+	if err == nil && xxh3.Hash(data)|1 != digest {
+		return nil, wire.ErrDamaged
+	}
+	return data, err
 }
 
 // doubted is when a replica last failed to answer, in Unix seconds. A server that has frozen keeps

@@ -26,6 +26,7 @@ type post struct {
 
 func epoch(first uint64, clock int64, posts []post) *bag.Epoch {
 	e := &bag.Epoch{First: first, Clock: clock}
+	e.Snippet = func(d int) string { return clip(strings.ReplaceAll(posts[d].text, "|", ""), bag.MaxSnippet) }
 	var b bag.Builder
 	for _, p := range posts {
 		for word := range strings.FieldsFuncSeq(strings.ToLower(p.text), func(r rune) bool { return r == ' ' || r == '|' || r == ',' }) {
@@ -36,7 +37,6 @@ func epoch(first uint64, clock int64, posts []post) *bag.Epoch {
 		b.End()
 		e.Fates, e.Times = append(e.Fates, p.fate), append(e.Times, p.time)
 		e.IDs.Append(p.id)
-		e.Snippets.Append(clip(strings.ReplaceAll(p.text, "|", ""), bag.MaxSnippet))
 		e.URLs.Append(p.url)
 		e.Sources.Append("")
 		e.Authors.Append("")

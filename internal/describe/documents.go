@@ -68,7 +68,7 @@ func (s *Documents) add(e *bag.Epoch, d int, age float64) {
 	s.Flags, s.Lengths = append(s.Flags, flags), append(s.Lengths, uint16(min(e.Tokens(d), maxLength)))
 	s.Ends = append(s.Ends, uint32(len(s.Words)))
 	s.IDs.Append(field(e.IDs.At(d)))
-	s.Snippets.Append(e.Snippets.At(d))
+	s.Snippets.Append(e.Snippet(d))
 	s.URLs.Append(field(e.URLs.At(d)))
 	s.Sources.Append(field(e.Sources.At(d)))
 }

@@ -1,8 +1,9 @@
 // Package packed has slices that travel as one little-endian msgpack bin, which is about twelve
-// times faster than a msgpack array. Every supported platform is little-endian.
+// times faster than a msgpack array. Every supported platform is little-endian, and reads at any address.
 package packed
 
 import (
+	"bytes"
 	"fmt"
 	"unsafe"
 
@@ -30,7 +31,9 @@ func (s Slice[T]) EncodeMsgpack(enc *msgpack.Encoder) error {
 	return enc.EncodeBytes(s.Bytes())
 }
 
-// DecodeMsgpack implements [msgpack.CustomDecoder].
+// DecodeMsgpack implements [msgpack.CustomDecoder]. If the decoder reads from a [bytes.Buffer], a
+// slice of integers is a view of the buffer's memory, and need not be aligned. Floats are always
+// copied, as gonum's assembly faults on any that are not.
 func (s *Slice[T]) DecodeMsgpack(dec *msgpack.Decoder) error {
 	n, err := dec.DecodeBytesLen()
 	if err != nil || n <= 0 {
@@ -40,6 +43,10 @@ func (s *Slice[T]) DecodeMsgpack(dec *msgpack.Decoder) error {
 	size := int(unsafe.Sizeof(T(0)))
 	if n%size != 0 {
 		return fmt.Errorf("%d bytes are no whole number of %d-byte elements", n, size)
+	}
+	if buffer, ok := dec.Buffered().(*bytes.Buffer); ok && buffer.Len() >= n && T(1)/2 == 0 {
+		*s = unsafe.Slice((*T)(unsafe.Pointer(&buffer.Next(n)[0])), n/size)
+		return nil
 	}
 	*s = make(Slice[T], n/size)
 	return dec.ReadFull(s.Bytes())

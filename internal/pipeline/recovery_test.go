@@ -175,8 +175,7 @@ func TestSealedNonsenseStopsNothing(t *testing.T) {
 		r.check(err)
 	}
 	// A slice whose columns are of unequal length.
-	var slice wire.Slice
-	slice.Messages.Append("river floods the valley")
+	slice := wire.Slice{Messages: [][]byte{[]byte("river floods the valley")}}
 	input, err := bus.Put(t.Context(), r.Work, r.ParcelsSubject(lease.Term), &slice)
 	r.check(err)
 	r.check(r.Notify(t.Context(), lease.Term, &wire.Note{Kind: wire.Tagged, Topics: []int64{1}}))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -65,7 +66,7 @@ func (s *Store) NewSlicer() *Slicer {
 	return &Slicer{batch: s.Settings.Batch}
 }
 
-// Add appends an entry.
+// Add appends an entry, and keeps its data.
 func (s *Slicer) Add(e *Entry) {
 	form, source, documents := wire.FormAny, sourceOf(e.Subject), 1
 	if source == schemas.BatchToken {
@@ -86,8 +87,7 @@ func (s *Slicer) Add(e *Entry) {
 	if s.batch {
 		arrival = time.Unix(0, 0)
 	}
-	s.Messages.Data = append(s.Messages.Data, e.Data...)
-	s.Messages.Ends = append(s.Messages.Ends, uint32(len(s.Messages.Data)))
+	s.Messages, s.Digests = append(s.Messages, e.Data), append(s.Digests, 0)
 	s.Sources.Append(source)
 	s.Sequences, s.Arrivals = append(s.Sequences, e.Sequence), append(s.Arrivals, arrival.Unix())
 	s.Keys, s.Forms = append(s.Keys, key), append(s.Forms, form)
@@ -95,12 +95,33 @@ func (s *Slicer) Add(e *Entry) {
 	s.Bytes += e.Size()
 }
 
-// Reset empties the slicer, and reuses its largest buffer.
-func (s *Slicer) Reset() {
-	data := s.Messages.Data[:0]
-	s.Slice, s.Documents, s.Bytes = wire.Slice{}, 0, 0
-	s.Messages.Data = data
+// Reset starts a new slice.
+func (s *Slicer) Reset() { *s = Slicer{batch: s.batch} }
+
+// Abridge returns a slice of this pipeline's log without its long messages, which [Store.Slice]
+// reads from there.
+func (s *Store) Abridge(slice wire.Slice) wire.Slice {
+	slice.Messages, slice.Digests = slices.Clone(slice.Messages), slices.Clone(slice.Digests)
+	for m, data := range slice.Messages {
+		if len(data) > s.Work.Inline && len(data) <= bus.MessageSize(s.Conn) {
+			slice.Messages[m], slice.Digests[m] = nil, s.logShelf().Mark(slice.Sequences[m], data)
+		}
+	}
+	return slice
 }
+
+// Slice returns the whole input of a job for ingest.
+func (s *Store) Slice(ctx context.Context, job *wire.Job) (*wire.Slice, error) {
+	slice, err := bus.Get[wire.Slice](ctx, s.Work, job.Input)
+	for m := 0; err == nil && m < len(slice.Messages); m++ {
+		if slice.Digests[m] != 0 {
+			slice.Messages[m], err = s.logShelf().Marked(ctx, slice.Sequences[m], slice.Digests[m])
+		}
+	}
+	return slice, err
+}
+
+func (s *Store) logShelf() bus.Shelf { return bus.Shelf{JS: s.JS, Stream: s.Log, Recent: recent} }
 
 // sourceOf is what follows "docs." in the subject of any pipeline, or else the whole subject.
 func sourceOf(subject string) string {

@@ -95,7 +95,7 @@ func streams(p schemas.Pipeline, c wire.Config) []jetstream.StreamConfig {
 		// The log has no age limit, which would drop unread input: retention trims it.
 		{
 			Name: p.Stream(schemas.ChannelDocs), Subjects: append([]string{docs, docs + ".>"}, t.Subjects...),
-			MaxBytes: share(t, logShare), Discard: jetstream.DiscardNew, DenyDelete: true,
+			MaxBytes: share(t, logShare), Discard: jetstream.DiscardNew, DenyDelete: true, AllowDirect: true,
 		},
 	}
 	for i := range list {

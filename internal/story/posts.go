@@ -47,7 +47,7 @@ func (p *post) copy(e *bag.Epoch, d int) {
 		p.Author = bag.Hash(author)
 	}
 	p.Strings.Data, p.Strings.Ends = p.Strings.Data[:0], p.Strings.Ends[:0]
-	for _, s := range [firstWord]string{id, e.Snippets.At(d), e.URLs.At(d), e.Sources.At(d)} {
+	for _, s := range [firstWord]string{id, e.Snippet(d), e.URLs.At(d), e.Sources.At(d)} {
 		p.Strings.Append(s)
 	}
 	for _, w := range firstWords(&e.Set, d) {

@@ -24,7 +24,7 @@ type document struct {
 
 // epochOf makes an epoch of documents, of which the first has the given position.
 func epochOf(docs []document, first int) *bag.Epoch {
-	e := &bag.Epoch{First: uint64(first)}
+	e := &bag.Epoch{First: uint64(first), Snippet: func(d int) string { return strings.Join(docs[d].words, " ") }}
 	var b bag.Builder
 	for i, d := range docs {
 		for _, w := range d.words {
@@ -33,7 +33,6 @@ func epochOf(docs []document, first int) *bag.Epoch {
 		b.End()
 		e.Fates, e.Times = append(e.Fates, d.fate), append(e.Times, d.time)
 		e.IDs.Append(d.label + "/" + strconv.Itoa(first+i))
-		e.Snippets.Append(strings.Join(d.words, " "))
 		e.URLs.Append("")
 		e.Sources.Append(d.source)
 		e.Authors.Append(d.author)

@@ -26,6 +26,7 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -86,12 +87,12 @@ func Verify(data []byte) error {
 	return nil
 }
 
-// Decode opens a sealed message.
+// Decode opens a sealed message. Its columns may share the memory of data.
 func Decode[M any](data []byte) (*M, error) {
 	if err := Verify(data); err != nil {
 		return nil, err
 	}
-	message, err := schemas.Unmarshal[M](data[len(envelope):])
+	message, err := schemas.Decode[M](bytes.NewBuffer(data[len(envelope):]))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}

@@ -1,11 +1,14 @@
 package wire
 
 import (
+	"unsafe"
+
 	"steradian.example/steradian/internal/bag"
 	"steradian.example/steradian/internal/describe"
 	"steradian.example/steradian/internal/learn"
 	"steradian.example/steradian/internal/packed"
 	"steradian.example/steradian/internal/story"
+	"steradian.example/steradian/internal/text"
 	"steradian.example/steradian/schemas"
 )
 
@@ -40,8 +43,9 @@ type Job struct {
 
 // Slice is an epoch as it stands in the log. Each column has an entry for each message.
 type Slice struct {
-	Messages  packed.Strings
-	Sequences packed.Slice[uint64]
+	// A long message is left in the log. It is nil here, and has a digest that is not 0.
+	Messages           [][]byte
+	Sequences, Digests packed.Slice[uint64]
 	// Arrivals are in Unix seconds, and 0 in a batch pipeline.
 	Arrivals packed.Slice[int64]
 	// Sources are what the subjects say of the documents' source.
@@ -67,6 +71,11 @@ const (
 // the median of its documents' times.
 type Bags struct {
 	bag.Epoch
+	// Few snippets are ever shown, so most documents only say where their text is. Quotes has three
+	// numbers for each: a message of the [Slice], and where the text starts and ends in it. If they
+	// are 0, the message doesn't hold the text as it reads, and its snippet is in Snippets.
+	Quotes   packed.Slice[uint32]
+	Snippets packed.Strings
 	// Keys identify each document, and Prints its words. Either is 0 where it doesn't apply.
 	Keys, Prints packed.Slice[uint64]
 	// Runs identify whole batches, so that a resent file is known long after its documents' keys
@@ -152,6 +161,16 @@ type Brief struct {
 // Nudge asks fusion for a version that covers the log up to a sequence, and the present tuning.
 type Nudge struct {
 	Log uint64
+}
+
+// Quote gives the epoch its Snippet function, which reads the messages that the bags were made of.
+func (b *Bags) Quote(messages [][]byte) {
+	b.Snippet = func(d int) string {
+		if q := b.Quotes[3*d:]; q[2] > 0 {
+			return text.Snippet(unsafe.String(&messages[q[0]][q[1]:q[2]][0], q[2]-q[1]))
+		}
+		return b.Snippets.At(d)
+	}
 }
 
 // Rejections puts an epoch's faults in their public form.

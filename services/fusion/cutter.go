@@ -27,8 +27,9 @@ const (
 type epoch struct {
 	wire.Cut
 	// sequence is the cut's own.
-	sequence        uint64
-	messages, bytes int
+	sequence uint64
+	messages [][]byte
+	bytes    int
 	// noted is a sequence of the work stream that all work on this and later epochs comes after.
 	noted uint64
 	// arrival is when its first message reached the log.
@@ -197,14 +198,18 @@ func (c *cutter) dispatch(ctx context.Context, cut wire.Cut) error {
 	if cut.Guidance != nil {
 		c.guidance = *cut.Guidance
 	}
-	e := epoch{Cut: cut, sequence: c.sequence, messages: c.slicer.Messages.Len(), bytes: c.slicer.Bytes, arrival: c.arrival}
+	e := epoch{Cut: cut, sequence: c.sequence, messages: c.slicer.Messages, bytes: c.slicer.Bytes, arrival: c.arrival}
 	if cut.Estimate {
 		c.estimate = e
 	}
 	c.board.update(func(b *board) { b.cut, e.noted = e.sequence, b.noted })
 	metrics.Bytes.WithLabelValues("log").Add(float64(e.bytes))
 	c.slicer.StopWords = c.guidance.StopWords
-	input, err := bus.Put(ctx, c.store.Work, c.store.ParcelsSubject(c.name), &c.slicer.Slice)
+	slice := c.slicer.Slice
+	if c.History == nil {
+		slice = c.store.Abridge(slice)
+	}
+	input, err := bus.Put(ctx, c.store.Work, c.store.ParcelsSubject(c.name), &slice)
 	if err != nil {
 		return err
 	}

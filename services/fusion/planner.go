@@ -64,7 +64,7 @@ func (p *planner) plan(ctx context.Context, e epoch) error {
 		p.Guidance = *e.Guidance
 	}
 	p.position.Cut, p.position.Log, p.position.Bytes = e.sequence, e.Last, p.position.Bytes+uint64(e.bytes)
-	if e.messages > 0 {
+	if len(e.messages) > 0 {
 		if err := p.observe(ctx, e, parcel); err != nil {
 			return err
 		}
@@ -89,6 +89,7 @@ func (p *planner) observe(ctx context.Context, e epoch, parcel wire.Parcel) erro
 	if err != nil {
 		return err
 	}
+	bags.Quote(e.messages)
 	before := p.position.Ledger
 	p.Repeats.Judge(bags, &p.position.Ledger)
 	measure(before, p.position.Ledger)

@@ -1,6 +1,8 @@
 package fusion
 
 import (
+	"slices"
+
 	"steradian.example/steradian/internal/bag"
 	"steradian.example/steradian/internal/repeat"
 	"steradian.example/steradian/schemas"
@@ -30,7 +32,7 @@ func NewRepeats() *Repeats {
 // Judge settles each document's fate and enters it in the ledger. The first in log order wins.
 // It also gives the epoch its position and its clock.
 func (r *Repeats) Judge(b *wire.Bags, ledger *schemas.Ledger) {
-	b.First = ledger.Read()
+	b.Fates, b.First = slices.Clone(b.Fates), ledger.Read()
 	if b.Clock != 0 && (r.Clock == 0 || b.Clock > r.Clock) {
 		r.Clock = b.Clock
 	}

@@ -39,7 +39,7 @@ func (s *span) add(e epoch, tokens int, remembered float64) {
 	if s.epochs == 0 {
 		s.start = time.Now()
 	}
-	s.epochs, s.messages, s.bytes, s.tokens = s.epochs+1, s.messages+e.messages, s.bytes+e.bytes, s.tokens+tokens
+	s.epochs, s.messages, s.bytes, s.tokens = s.epochs+1, s.messages+len(e.messages), s.bytes+e.bytes, s.tokens+tokens
 	rests := min(remembered+float64(s.tokens+1), learn.DefaultSample)
 	share, filled := min(1, float64(s.tokens+1)/rests), rests/learn.DefaultSample
 	s.wait = min(spanTime, time.Duration((1+24*filled*filled)/share*float64(time.Second)))

@@ -6,7 +6,6 @@ import (
 	"context"
 	"log/slog"
 	"runtime"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,19 +17,22 @@ import (
 
 // Run serves until the context ends or NATS fails.
 func Run(ctx context.Context, s *store.Store, log *slog.Logger) error {
-	readers := sync.Pool{New: func() any { return NewReader(s.Settings) }}
+	readers := make(chan *Reader, runtime.GOMAXPROCS(0))
+	for range cap(readers) {
+		readers <- NewReader(s.Settings)
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	if !s.Settings.Batch {
 		group.Go(func() error { return serveInfer(ctx, s) })
 	}
 	group.Go(func() error {
-		return s.Serve(ctx, store.Ingest, runtime.GOMAXPROCS(0), log, func(ctx context.Context, job *wire.Job) error {
-			slice, err := bus.Get[wire.Slice](ctx, s.Work, job.Input)
+		return s.Serve(ctx, store.Ingest, cap(readers), log, func(ctx context.Context, job *wire.Job) error {
+			slice, err := s.Slice(ctx, job)
 			if err != nil {
 				return err
 			}
-			reader := readers.Get().(*Reader)
-			defer readers.Put(reader)
+			reader := <-readers
+			defer func() { readers <- reader }()
 			result, err := bus.Put(ctx, s.Work, s.ParcelsSubject(job.Term), reader.Bags(slice))
 			if err != nil {
 				return err

@@ -40,11 +40,11 @@ func (r *Reader) Bags(slice *wire.Slice) *wire.Bags {
 	}
 	b := &r.bags
 	b.Fates, b.Times, b.Keys, b.Prints = b.Fates[:0], b.Times[:0], b.Keys[:0], b.Prints[:0]
-	b.Deleted, b.Runs, b.Faults = nil, nil, nil
+	b.Quotes, b.Deleted, b.Runs, b.Faults = b.Quotes[:0], nil, nil, nil
 	for _, column := range []*packed.Strings{&b.IDs, &b.Snippets, &b.URLs, &b.Sources, &b.Authors} {
 		column.Data, column.Ends = column.Data[:0], column.Ends[:0]
 	}
-	for m := range slice.Messages.Len() {
+	for m := range slice.Messages {
 		from := len(b.Fates)
 		r.message(slice, m)
 		if keys := b.Keys[from:]; len(keys) > 1 && !slices.Contains(keys, 0) {
@@ -60,6 +60,7 @@ func (r *Reader) Bags(slice *wire.Slice) *wire.Bags {
 		}
 	}
 	b.Clock = r.medianTime()
+	b.Quote(slice.Messages)
 	return b
 }
 
@@ -76,8 +77,7 @@ func (r *Reader) message(slice *wire.Slice, m int) {
 	if slice.Forms[m] == wire.FormBatch {
 		fields = source.Fields{}
 	}
-	data := slice.Messages.At(m)
-	source.Decode(unsafe.Slice(unsafe.StringData(data), len(data)), fields, func(doc *schemas.Document, err error) {
+	source.Decode(slice.Messages[m], fields, func(doc *schemas.Document, err error) {
 		if doc == nil {
 			doc = &schemas.Document{}
 		}
@@ -92,7 +92,7 @@ func (r *Reader) add(slice *wire.Slice, m int, doc *schemas.Document, fault erro
 	if doc.Source == "" {
 		doc.Source = slice.Sources.At(m)
 	}
-	key, snippet := identity(doc, slice.Keys[m]), ""
+	key, snippet, start, end := identity(doc, slice.Keys[m]), "", uint32(0), uint32(0)
 	switch {
 	case fault != nil:
 		reason := fault.Error()
@@ -106,7 +106,9 @@ func (r *Reader) add(slice *wire.Slice, m int, doc *schemas.Document, fault erro
 		b.Deleted = append(b.Deleted, strings.Clone(doc.ID))
 	case KeepsLanguage(r.settings.Languages, doc.Language):
 		r.splitter.Split(doc, &r.builder)
-		snippet = text.Snippet(doc.Text)
+		if start, end = within(slice.Messages[m], doc.Text); end == 0 {
+			snippet = text.Snippet(doc.Text)
+		}
 	}
 	r.builder.End()
 	var wantsPrint uint64 // the print itself is taken once the set is whole
@@ -115,11 +117,21 @@ func (r *Reader) add(slice *wire.Slice, m int, doc *schemas.Document, fault erro
 	}
 	b.Fates, b.Keys, b.Prints = append(b.Fates, fate), append(b.Keys, key), append(b.Prints, wantsPrint)
 	b.Times = append(b.Times, seconds(doc, slice.Arrivals[m]))
+	b.Quotes = append(b.Quotes, uint32(m), start, end)
 	b.IDs.Append(doc.ID)
 	b.Snippets.Append(snippet)
 	b.URLs.Append(doc.URL)
 	b.Sources.Append(doc.Source)
 	b.Authors.Append(doc.Author)
+}
+
+// within returns the bounds of text in the message's memory, or zeros if it lies elsewhere.
+func within(message []byte, text string) (start, end uint32) {
+	offset := uintptr(unsafe.Pointer(unsafe.StringData(text))) - uintptr(unsafe.Pointer(unsafe.SliceData(message)))
+	if text == "" || offset >= uintptr(len(message)) {
+		return 0, 0
+	}
+	return uint32(offset), uint32(offset) + uint32(len(text))
 }
 
 // identity is equal for a document and its resend, or 0 if a resend can't be known. The text is

@@ -52,6 +52,31 @@ func TestKeepsLanguage(t *testing.T) {
 	}
 }
 
+func TestSnippetsAreTheSameQuotedOrNot(t *testing.T) {
+	messages := []string{`rain  &amp; wind`, `{"text": "rain  &amp; wind"}`, `{"text": "rain\n\u0026amp; wind"}`, "\x81\xa4text\xb0rain  &amp; wind"}
+	data, err := wire.Encode(read(messages...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	b, err := wire.Decode[wire.Bags](data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var logged [][]byte
+	for _, message := range messages {
+		logged = append(logged, []byte(message))
+	}
+	b.Quote(logged)
+	for d, message := range messages {
+		if got := b.Snippet(d); got != "rain & wind" {
+			t.Errorf("%q has the snippet %q", message, got)
+		}
+	}
+	if string(b.Snippets.Data) != "rain & wind" {
+		t.Errorf("sent the snippets %q, want only that of the escaped text", b.Snippets.Data)
+	}
+}
+
 func FuzzAnyMessageGivesAWholeEpoch(f *testing.F) {
 	for _, seed := range []string{"", "plain text", `{"text": "a b", "time": 1e300}`, `[{"text": 1}, "two words"]`, "\x91\x81\xa4text\xa3a b", "\xdd\xff\xff\xff\xff"} {
 		f.Add(seed)
@@ -59,7 +84,7 @@ func FuzzAnyMessageGivesAWholeEpoch(f *testing.F) {
 	f.Fuzz(func(t *testing.T, message string) {
 		b := read(message, "a last good post")
 		n := b.Len()
-		for _, length := range []int{len(b.Fates), len(b.Times), len(b.Keys), len(b.Prints), b.IDs.Len(), b.Snippets.Len(), b.URLs.Len(), b.Sources.Len(), b.Authors.Len()} {
+		for _, length := range []int{len(b.Fates), len(b.Times), len(b.Keys), len(b.Prints), b.IDs.Len(), b.Snippets.Len(), len(b.Quotes) / 3, b.URLs.Len(), b.Sources.Len(), b.Authors.Len()} {
 			if length != n || n < 2 {
 				t.Fatalf("a column has %d entries for %d documents", length, n)
 			}
@@ -69,8 +94,8 @@ func FuzzAnyMessageGivesAWholeEpoch(f *testing.F) {
 				t.Fatal(err)
 			}
 		}
-		if b.Snippets.At(n-1) != "a last good post" {
-			t.Fatalf("the next message became %q", b.Snippets.At(n-1))
+		if b.Snippet(n-1) != "a last good post" {
+			t.Fatalf("the next message became %q", b.Snippet(n-1))
 		}
 	})
 }
