@@ -47,26 +47,47 @@ func hanLanguage(text, tag string) languages {
 	return chinese
 }
 
-var loadJapanese = sync.OnceValue(func() *tokenizer.Tokenizer {
-	t, _ := tokenizer.New(ipa.DictShrink(), tokenizer.OmitBosEos()) // fails only without a dictionary
-	return t
+// japaneseDictionary is a tokenizer, and whether each of its entries is a noun that is kept.
+type japaneseDictionary struct {
+	*tokenizer.Tokenizer
+	kept []bool
+}
+
+var loadJapanese = sync.OnceValue(func() (j japaneseDictionary) {
+	d := ipa.DictShrink()
+	j.Tokenizer, _ = tokenizer.New(d, tokenizer.OmitBosEos()) // fails only without a dictionary
+	for _, part := range d.POSTable.POSs {
+		j.kept = append(j.kept, len(part) > 1 && isKeptNoun(d.POSTable.NameList[part[0]], d.POSTable.NameList[part[1]]))
+	}
+	d.POSTable.POSs = nil // 390,000 slices, which would be most of the work of every garbage collection
+	return j
 })
 
-// japanese adds the nouns of a run. Verbs and adjectives say little of the subject, and their stems
-// don't read as words.
+// isKeptNoun judges a part of speech. Verbs and adjectives say little of the subject, and their
+// stems don't read as words.
+func isKeptNoun(part, kind string) bool {
+	switch kind {
+	case "非自立", "代名詞", "数", "接尾", "副詞可能", "特殊": // dependent, pronoun, numeral, suffix, adverbial, special
+		return false
+	}
+	return part == "名詞"
+}
+
+func (j japaneseDictionary) keeps(token *tokenizer.Token) bool {
+	if token.Class == tokenizer.KNOWN {
+		return j.kept[token.ID]
+	}
+	part := token.POS()
+	return len(part) > 1 && isKeptNoun(part[0], part[1])
+}
+
+// japanese adds the nouns of a run.
 func (s *Splitter) japanese(run string) {
-	for _, token := range loadJapanese().Tokenize(run) {
-		w, part := token.Surface, token.POS()
-		if len(part) < 2 || part[0] != "名詞" {
-			continue
-		}
-		switch part[1] {
-		case "非自立", "代名詞", "数", "接尾", "副詞可能", "特殊": // dependent, pronoun, numeral, suffix, adverbial, special
-			continue
-		}
-		first, _ := utf8.DecodeRuneInString(w)
-		if n := utf8.RuneCountInString(w); n <= maxLetters && (n > 1 || !isKana(first)) {
-			s.add(w, 0)
+	dictionary := loadJapanese()
+	for _, token := range dictionary.Tokenize(run) {
+		first, _ := utf8.DecodeRuneInString(token.Surface)
+		if n := utf8.RuneCountInString(token.Surface); dictionary.keeps(&token) && n <= maxLetters && (n > 1 || !isKana(first)) {
+			s.add(token.Surface, 0)
 		}
 	}
 }
