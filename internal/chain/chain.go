@@ -10,14 +10,10 @@ package chain
 
 import (
 	"math/rand/v2"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"steradian.example/steradian/internal/kernel"
 	"steradian.example/steradian/internal/packed"
 	"steradian.example/steradian/internal/parallel"
-	"steradian.example/steradian/internal/sparse"
 )
 
 // None is the topic of a token that has none yet. Its first draw gives it one.
@@ -57,14 +53,6 @@ const (
 type block struct {
 	// first is its first document. Its tokens are from start to end.
 	first, documents, start, end int
-	// moves is how many of its tokens the last round moved.
-	moves int
-}
-
-// move is a token of the word changing topic.
-type move struct {
-	word     uint32
-	from, to uint16
 }
 
 // Chain samples the topics of some [Documents]. It is not safe for concurrent use.
@@ -78,21 +66,17 @@ type Chain struct {
 	// No block has more than blockDocuments and blockTokens.
 	blockDocuments, blockTokens int
 	random                      *rand.Rand
-	noise                       []float32
-	moves                       []move
+	outcomes                    []outcome
+	company                     company
 
-	// Alpha is the prior on a document's topics, and Totals the tokens in each topic.
-	Alpha  []float32
+	Topics
+	// Totals are the tokens in each topic.
 	Totals []float64
-	// Closed lists topics in which every word's prior is a tenth of the usual. A small topic would
-	// otherwise be the best home for any stray word. It is read by [Chain.Load].
-	Closed []int
 	priors []float32
-	base   *sparse.Matrix[float32]
-	// table holds base + tokens + prior for each word and topic.
-	table     []float32
-	stride    int
-	priorMass float64
+	// table holds base + tokens + prior for each word and topic, and spare is scratch space like it.
+	table, spare []float32
+	stride       int
+	priorMass    float64
 }
 
 // New returns a chain over the first so many words, laid out for about that many topics. Tokens of
@@ -142,65 +126,6 @@ func (c *Chain) arrange(b *block, keys, spare []uint64) {
 		high[uint8(key>>40)]++
 	}
 	b.end = b.start + len(keys)
-}
-
-// Load starts from the documents' present topics, with a topic for each entry of alpha. base holds
-// further counts by word, and may have more or fewer rows than the chain has words. priors gives
-// each word its Dirichlet weight in every topic.
-func (c *Chain) Load(base *sparse.Matrix[float32], alpha, priors []float32) {
-	c.priors, c.priorMass = priors[:c.words], 0
-	for _, p := range c.priors {
-		c.priorMass += float64(p)
-	}
-	c.base, c.Alpha, c.Totals, c.stride = base, alpha, make([]float64, len(alpha)), kernel.Pad(len(alpha))
-	if size := c.words * c.stride; size > cap(c.table) {
-		c.table = kernel.Table[float32](size)
-	}
-	c.table = c.table[:c.words*c.stride]
-	// Each task has its own words, and so its own rows and its own run of each block's tokens. The
-	// first words are the commonest, and have most of the tokens.
-	bounds := []int{0, c.words / 64, c.words / 16, c.words / 4, c.words}
-	totals := make([][]float64, len(bounds)-1)
-	parallel.For(len(totals), func(i int) { totals[i] = c.loadWords(bounds[i], bounds[i+1]) })
-	for _, part := range totals {
-		floats.Add(c.Totals, part)
-	}
-}
-
-// loadWords fills the rows of some words, and returns the tokens that each topic has in them.
-func (c *Chain) loadWords(from, to int) []float64 {
-	totals, row := make([]float64, len(c.Alpha)), make([]float32, c.stride)
-	for w := from; w < to; w++ {
-		if w == from || c.priors[w] != c.priors[w-1] {
-			for k := range c.Alpha {
-				row[k] = c.priors[w]
-			}
-			for _, k := range c.Closed {
-				row[k] /= 10
-			}
-		}
-		copy(c.table[w*c.stride:], row)
-		if w < c.base.Len() {
-			topics, counts := c.base.Row(w)
-			for i, k := range topics {
-				c.table[w*c.stride+int(k)] += counts[i]
-				totals[k] += float64(counts[i])
-			}
-		}
-	}
-	for _, b := range c.blocks {
-		words, stored := c.tokens.Words[b.start:b.end], c.documents.Topics[b.start:]
-		topics, origin := c.tokens.Topics[b.start:b.end], c.origin[b.start:b.end]
-		first, _ := slices.BinarySearch(words, uint32(from))
-		for i := first; i < len(words) && int(words[i]) < to; i++ {
-			k := stored[origin[i]]
-			if topics[i] = k; k != None {
-				c.table[int(words[i])*c.stride+int(k)]++
-				totals[k]++
-			}
-		}
-	}
-	return totals
 }
 
 func (c *Chain) row(w int) []float32 { return c.table[w*c.stride:][:len(c.Alpha)] }

@@ -34,8 +34,31 @@ func disjoint(documents, length int, alpha []float64) *Documents {
 
 func start(s *Documents, words, topics int) *Chain {
 	c := New(s, words, topics, 1)
-	c.Load(&sparse.Matrix[float32]{}, slices.Repeat([]float32{0.1}, topics), slices.Repeat([]float32{0.05}, words))
+	c.Load(plainTopics(topics), slices.Repeat([]float32{0.05}, words))
 	return c
+}
+
+func plainTopics(n int) Topics {
+	return Topics{slices.Repeat([]float32{0.1}, n), slices.Repeat([]float32{1}, n), &sparse.Matrix[float32]{}}
+}
+
+func TestRelabelGivesWhatLoadWould(t *testing.T) {
+	const words, before, after = 200, 20, 12 // the stride shrinks
+	s, from, to := disjoint(300, 20, slices.Repeat([]float64{0.1}, before)), plainTopics(before), plainTopics(after)
+	from.Openness[1], from.Openness[4], to.Openness[3] = 0.1, 0.1, 0.1
+	labels := Labels{0, 1, 2, None, 1, 3, 4, 5, 0, 0, 6, 7, None, 8, 9, 10, 4, None, 11, 11, None: None}
+	relabelled, loaded, priors := New(s, words, before, 1), New(s, words, after, 1), slices.Repeat([]float32{0.05}, words)
+	relabelled.Load(from, priors)
+	relabelled.Sweep(2, 0)
+	labels.Apply(s.Topics)
+	relabelled.Relabel(&labels, to)
+	loaded.Load(to, priors)
+	if !slices.Equal(relabelled.Totals, loaded.Totals) || !slices.Equal(relabelled.tokens.Topics, loaded.tokens.Topics) {
+		t.Errorf("the tokens differ: totals %v, want %v", relabelled.Totals, loaded.Totals)
+	}
+	if !slices.EqualFunc(relabelled.table, loaded.table, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-4 }) {
+		t.Error("the tables differ")
+	}
 }
 
 func TestAChainFindsDisjointTopicsFromNothing(t *testing.T) {

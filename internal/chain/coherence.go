@@ -19,6 +19,12 @@ type Coherence struct {
 	chain *Chain
 	// leads are each topic's leading words. A merger's are taken from among its parents'.
 	leads [][]uint32
+	company
+}
+
+// company is which words share documents. It is filled in as words come to lead, and stays true
+// whatever the topics do.
+type company struct {
 	// sets holds, for a leading word, a bit for each document that has it.
 	sets      map[uint32][]uint64
 	pairs     map[[2]uint32]float64
@@ -43,25 +49,27 @@ func (c *Chain) Leads() [][]uint32 {
 
 // Coherence returns a judge of the chain's present topics. It is valid until the chain changes.
 func (c *Chain) Coherence() *Coherence {
-	h := &Coherence{chain: c, leads: c.Leads(), sets: map[uint32][]uint64{}, pairs: map[[2]uint32]float64{}}
 	every := max(c.documents.Len()/coherenceDocuments, len(c.documents.Words)/priorTokens, 1)
 	n := (c.documents.Len() + every - 1) / every
-	places, sets := make([]uint16, c.words+1), [][]uint64{make([]uint64, n/64+1)}
-	for _, leads := range h.leads {
-		for _, w := range leads {
-			if places[w] == 0 {
-				places[w], sets = uint16(len(sets)), append(sets, make([]uint64, n/64+1))
-				h.sets[w] = sets[places[w]]
+	if c.company.sets == nil {
+		c.company = company{map[uint32][]uint64{}, map[[2]uint32]float64{}, float64(n)}
+	}
+	h := &Coherence{c, c.Leads(), c.company}
+	places, sets := make([]uint16, c.words+1), [][]uint64{nil}
+	for _, w := range slices.Concat(h.leads...) {
+		if h.sets[w] == nil {
+			h.sets[w] = make([]uint64, n/64+1)
+			places[w], sets = uint16(len(sets)), append(sets, h.sets[w])
+		}
+	}
+	for i := 0; i < n && len(sets) > 1; i++ {
+		words, _ := c.documents.At(i * every)
+		for _, w := range words {
+			if place := places[min(int(w), c.words)]; place != 0 {
+				sets[place][i/64] |= 1 << (i % 64)
 			}
 		}
 	}
-	for i := range n {
-		words, _ := c.documents.At(i * every)
-		for _, w := range words {
-			sets[places[min(int(w), c.words)]][i/64] |= 1 << (i % 64)
-		}
-	}
-	h.documents = float64(n)
 	return h
 }
 

@@ -4,6 +4,8 @@ import (
 	"math"
 	"sync"
 
+	"gonum.org/v1/gonum/stat"
+
 	"steradian.example/steradian/internal/parallel"
 )
 
@@ -32,14 +34,28 @@ func (p *Pairs) Cosine(a, b int) float64 {
 
 func (p *Pairs) at(a, b int) int { return min(a, b)*p.k + max(a, b) }
 
-// xLogX tabulates x log x for whole numbers.
-var xLogX = sync.OnceValue(func() []float32 {
-	table := make([]float32, 1<<12)
+// entropies tabulates x log x for small whole numbers.
+type entropies [1 << 14]float32
+
+var xLogX = sync.OnceValue(func() *entropies {
+	var table entropies
 	for x := 1; x < len(table); x++ {
 		table[x] = float32(float64(x) * math.Log(float64(x)))
 	}
-	return table
+	return &table
 })
+
+// mixing is the entropy of telling a tokens from b others.
+func (t *entropies) mixing(a, b int) float64 {
+	if a+b < len(t) {
+		return float64(t[a+b]) - float64(t[a]) - float64(t[b])
+	}
+	return largeMixing(float64(a), float64(b))
+}
+
+func largeMixing(a, b float64) float64 {
+	return (a + b) * stat.Entropy([]float64{a / (a + b), b / (a + b)})
+}
 
 // Compare measures all pairs of topics. Only a word or document that two topics share says
 // anything about them, so the work grows with the counts that are not zero. The base is left out
@@ -47,28 +63,19 @@ var xLogX = sync.OnceValue(func() []float32 {
 func (c *Chain) Compare() *Pairs {
 	k := len(c.Alpha)
 	p := &Pairs{make([]float64, k), k, make([]float64, k*k), make([]float64, k*k), make([]float64, k*k)}
-	table := xLogX()
-	entropy := func(x int) float64 {
-		if x < len(table) {
-			return float64(table[x])
-		}
-		return float64(x) * math.Log(float64(x))
-	}
-	// mixing is the entropy of telling a tokens from b others.
-	mixing := func(a, b int) float64 { return entropy(a+b) - entropy(a) - entropy(b) }
-
+	entropy := xLogX()
 	documents := func() {
 		having := make([]int, k)
 		share := c.eachDocument(priorTokens, func(topics []uint16, counts []int32) {
 			for i, a := range topics {
 				having[a]++
 				for _, b := range topics[:i] {
-					p.documents[p.at(int(a), int(b))] += mixing(int(counts[a]), int(counts[b]))
+					p.documents[p.at(int(a), int(b))] += entropy.mixing(int(counts[a]), int(counts[b]))
 				}
 			}
 		})
 		for i := range p.documents {
-			p.documents[i] = (p.documents[i] + mixing(having[i/k], having[i%k])) / share
+			p.documents[i] = (p.documents[i] + entropy.mixing(having[i/k], having[i%k])) / share
 		}
 	}
 	words := func() {
@@ -76,8 +83,8 @@ func (c *Chain) Compare() *Pairs {
 		for w, prior := range c.priors {
 			topics, counts = topics[:0], counts[:0]
 			copy(row, c.row(w))
-			if c.documents.Len() > 0 && w < c.base.Len() {
-				columns, base := c.base.Row(w)
+			if c.documents.Len() > 0 && w < c.Base.Len() {
+				columns, base := c.Base.Row(w)
 				for i, t := range columns {
 					row[t] -= base[i]
 				}
@@ -89,19 +96,20 @@ func (c *Chain) Compare() *Pairs {
 			}
 			for i, a := range topics {
 				totals[a] += counts[i]
+				n, losses, products := counts[i], p.words[a*k:][:k], p.products[a*k:][:k]
 				for j := i; j < len(topics); j++ {
-					p.words[a*k+topics[j]] -= mixing(counts[i], counts[j])
-					p.products[a*k+topics[j]] += float64(counts[i]) * float64(counts[j])
+					losses[topics[j]] -= entropy.mixing(n, counts[j])
+					products[topics[j]] += float64(n * counts[j])
 				}
 			}
 		}
 		for a := range k {
 			p.Sizes[a] = float64(totals[a])
 			for b := a; b < k; b++ {
-				p.words[a*k+b] += mixing(totals[a], totals[b])
+				p.words[a*k+b] += entropy.mixing(totals[a], totals[b])
 			}
 		}
 	}
-	parallel.For(2, func(i int) { []func(){words, documents}[i]() })
+	parallel.Do(words, documents)
 	return p
 }

@@ -1,8 +1,9 @@
 package chain
 
 import (
-	"math"
+	"math/rand/v2"
 	"sort"
+	"sync"
 
 	"gonum.org/v1/gonum/blas/gonum"
 
@@ -12,7 +13,7 @@ import (
 )
 
 // A sweep has a round for each roundBlocks blocks, within limits. Fewer rounds leave the counts
-// staler, and more spend their time waking the other cores.
+// staler, and more spend their time waiting for the slowest core.
 const minRounds, maxRounds, roundBlocks = 4, 16, 8
 
 // Tokens are drawn in steps of at most maxStep, and of half as many as their block has documents,
@@ -21,25 +22,39 @@ const minStep, maxStep = 16, 512
 
 // worker is one goroutine's scratch space.
 type worker struct {
-	counts  []float32
-	drawn   []uint16
-	changed []uint16
+	// counts has a row for each document of a block: its tokens and prior in each topic, times the topic's scale.
+	counts []float32
+	drawn  [][2]uint16
+}
+
+// outcome is what a round did to one block: its moves, in order of word, and each topic's gain.
+type outcome struct {
+	moves []move
+	gains []int32
+}
+
+// move is a token of the word changing topic.
+type move struct {
+	word     uint32
+	from, to uint16
 }
 
 // Sweep redraws, n times over, the topic of every token from about the given document on.
 func (c *Chain) Sweep(n, from int) {
-	c.sweep(n, c.blocks[sort.Search(len(c.blocks), func(i int) bool { return c.blocks[i].first+c.blocks[i].documents > from }):], func() {})
+	first := sort.Search(len(c.blocks), func(i int) bool { return c.blocks[i].first+c.blocks[i].documents > from })
+	c.sweep(n, c.blocks[first:], parallel.Step[worker]{})
 }
 
 // Mean sweeps n times and returns the mean counts by word, without those under floor. One state of
 // the chain is a single draw from the posterior; the mean of many predicts much better.
 func (c *Chain) Mean(n int, floor float32) (mean sparse.Matrix[float32]) {
-	sum := make([]float32, len(c.table))
-	c.sweep(n, c.blocks, func() {
-		parallel.Ranges(len(sum), 1<<17, func(start, end int) {
-			gonum.Implementation{}.Saxpy(end-start, 1/float32(n), c.table[start:], 1, sum[start:], 1)
-		})
-	})
+	const part = 1 << 16
+	c.spare = resize(c.spare, len(c.table))
+	sum := c.spare
+	clear(sum)
+	c.sweep(n, c.blocks, parallel.Step[worker]{N: (len(sum) + part - 1) / part, Task: func(_ worker, i int) {
+		gonum.Implementation{}.Saxpy(min(part, len(sum)-i*part), 1/float32(n), c.table[i*part:], 1, sum[i*part:], 1)
+	}})
 	for w, prior := range c.priors {
 		for k, v := range sum[w*c.stride:][:len(c.Alpha)] {
 			if v-prior > floor {
@@ -51,92 +66,103 @@ func (c *Chain) Mean(n int, floor float32) (mean sparse.Matrix[float32]) {
 	return mean
 }
 
-func (c *Chain) sweep(n int, blocks []block, after func()) {
-	prior, scale := make([]float32, c.stride), kernel.Table[float32](c.stride)
-	copy(prior, c.Alpha)
-	rounds := min(max(len(blocks)/roundBlocks, minRounds), maxRounds)
-	room := c.blockTokens
-	if need := (len(blocks)/rounds + 1) * room; need > len(c.moves) {
-		c.moves = make([]move, need)
-	}
-	workers := parallel.NewTeam(func() worker {
-		return worker{kernel.Table[float32](min(c.blockDocuments, c.documents.Len()) * c.stride), make([]uint16, maxStep), make([]uint16, maxStep)}
-	})
-	for range n {
-		c.shuffleNoise()
-		for round := range min(rounds, len(blocks)) {
-			for k, total := range c.Totals {
-				scale[k] = float32(1 / (total + c.priorMass))
+// sweep takes a further step after each sweep.
+func (c *Chain) sweep(n int, blocks []block, after parallel.Step[worker]) {
+	prior, scale := make([]float32, c.stride), make([]float32, c.stride, kernel.MaxTopics)
+	weigh := func(outcomes []outcome) {
+		for k := range c.Totals {
+			for _, o := range outcomes {
+				c.Totals[k] += float64(o.gains[k])
 			}
-			// A round takes blocks from all over, so that a sorted stream is no staler than a shuffled one.
-			tasks, seed := (len(blocks)-round+rounds-1)/rounds, c.random.Uint64()
-			workers.For(tasks, func(w worker, i int) {
-				c.draw(&blocks[round+i*rounds], w, prior, scale, c.moves[i*room:][:0:room], seed+uint64(i)*0x9e3779b97f4a7c15)
-			})
-			for i := range tasks {
-				c.apply(c.moves[i*room:][:blocks[round+i*rounds].moves])
-			}
+			scale[k] = float32(1 / (c.Totals[k] + c.priorMass))
+			prior[k] = c.Alpha[k] * scale[k]
 		}
-		after()
 	}
+	weigh(nil)
+	rounds, shares := min(max(len(blocks)/roundBlocks, minRounds), maxRounds), c.shares()
+	for len(c.outcomes) <= len(blocks)/rounds {
+		c.outcomes = append(c.outcomes, outcome{make([]move, c.blockTokens), make([]int32, kernel.MaxTopics)})
+	}
+	var steps []parallel.Step[worker]
+	for range n {
+		for round := range min(rounds, len(blocks)) {
+			// A round takes blocks from all over, so that a sorted stream is no staler than a shuffled one.
+			outcomes, seed := c.outcomes[:(len(blocks)-round+rounds-1)/rounds], c.random.Uint64()
+			steps = append(steps, parallel.Step[worker]{N: len(outcomes), Task: func(w worker, i int) {
+				c.draw(blocks[round+i*rounds], w, prior, scale, &outcomes[i], rand.NewPCG(seed, uint64(i)))
+			}}, parallel.Step[worker]{N: len(shares), Task: func(_ worker, i int) {
+				if i == len(shares)-1 {
+					weigh(outcomes)
+				} else {
+					c.apply(outcomes, shares[i], shares[i+1])
+				}
+			}})
+		}
+		steps = append(steps, after)
+	}
+	parallel.Steps(func() worker {
+		return worker{kernel.Table[float32](min(c.blockDocuments, c.documents.Len()) * c.stride), make([][2]uint16, maxStep)}
+	}, steps...)
 	c.store(blocks)
 }
 
-// draw redraws a block's tokens, and lists in moves those that changed.
-func (c *Chain) draw(b *block, w worker, prior, scale []float32, moves []move, seed uint64) {
-	counts, stride := w.counts, c.stride
+// draw redraws a block's tokens.
+func (c *Chain) draw(b block, w worker, prior, scale []float32, o *outcome, random *rand.PCG) {
+	counts, stride, noise := w.counts, c.stride, noise()
 	for d := range b.documents {
 		copy(counts[d*stride:], prior)
 	}
 	all := c.tokens.From(b.start)
 	for i, k := range all.Topics[:b.end-b.start] {
 		if k != None {
-			counts[int(all.Docs[i])*stride+int(k)]++
+			counts[int(all.Docs[i])*stride+int(k)] += scale[k]
 		}
 	}
+	moves, gains := o.moves[:0], o.gains
+	clear(gains[:stride])
 	step := min(max(b.documents/2, minStep), maxStep)
 	for start := b.start; start < b.end; start += step {
-		tokens, drawn := c.tokens.From(start), w.drawn[:min(step, b.end-start)]
-		seed = (seed ^ seed>>31) * 0xbf58476d1ce4e5b9
-		kernel.Draw(drawn, tokens, c.table, counts, scale, c.noise, seed)
-		// Whether a token moved is a coin toss, so the movers are listed without a branch.
-		n, changed, old := 0, w.changed, tokens.Topics[:len(drawn)]
-		for i, k := range drawn {
-			changed[n] = uint16(i)
-			n += int((uint32(k^old[i]) + math.MaxUint16) >> 16)
-		}
-		for _, i := range changed[:n] {
-			m, row := move{tokens.Words[i], old[i], drawn[i]}, int(tokens.Docs[i])*stride
+		tokens, race := c.tokens.From(start), noise[random.Uint64()%noiseRows*kernel.Lanes:]
+		for _, drawn := range kernel.Draw(w.drawn[:min(step, b.end-start)], tokens, c.table, counts, scale, race) {
+			i := drawn[0]
+			m, row := move{tokens.Words[i], tokens.Topics[i], drawn[1]}, int(tokens.Docs[i])*stride
 			if m.from != None {
-				counts[row+int(m.from)]--
+				counts[row+int(m.from)] -= scale[m.from]
+				gains[m.from]--
 			}
-			counts[row+int(m.to)]++
-			old[i], moves = m.to, append(moves, m)
+			counts[row+int(m.to)] += scale[m.to]
+			gains[m.to]++
+			tokens.Topics[i], moves = m.to, append(moves, m)
 		}
 	}
-	b.moves = len(moves)
+	o.moves = moves
 }
 
-func (c *Chain) apply(moves []move) {
-	table, totals, stride := c.table, c.Totals, c.stride
-	for _, m := range moves {
-		row := int(m.word) * stride
-		if m.from != None {
-			table[row+int(m.from)]--
-			totals[m.from]--
+// apply makes the moves of some words in the table.
+func (c *Chain) apply(outcomes []outcome, from, to int) {
+	table, stride := c.table, c.stride
+	for _, o := range outcomes {
+		for _, m := range o.moves[sort.Search(len(o.moves), func(i int) bool { return int(o.moves[i].word) >= from }):] {
+			if int(m.word) >= to {
+				break
+			}
+			row := int(m.word) * stride
+			if m.from != None {
+				table[row+int(m.from)]--
+			}
+			table[row+int(m.to)]++
 		}
-		table[row+int(m.to)]++
-		totals[m.to]++
 	}
 }
 
-// shuffleNoise puts the quantiles of 1/E, for exponential E, in a new order.
-func (c *Chain) shuffleNoise() {
-	if n := kernel.NoiseOffsets + c.stride; len(c.noise) < n {
-		c.noise = make([]float32, n)
-		for i := range c.noise {
-			c.noise[i] = float32(-1 / math.Log((float64(i)+0.5)/float64(n)))
-		}
+// noiseRows is how many places a step can start reading its noise from.
+const noiseRows = 1 << 13
+
+// noise is values of 1/E, for exponential E. Making them afresh would cost more than the draws do.
+var noise = sync.OnceValue(func() []float32 {
+	values, random := kernel.Table[float32]((noiseRows+maxStep)*kernel.Lanes+kernel.MaxTopics), rand.New(rand.NewPCG(1, 1))
+	for i := range values {
+		values[i] = float32(1 / (random.ExpFloat64() + 1e-9))
 	}
-	c.random.Shuffle(len(c.noise), func(i, j int) { c.noise[i], c.noise[j] = c.noise[j], c.noise[i] })
-}
+	return values
+})

@@ -28,7 +28,7 @@ func Table[T float32 | int32](n int) []T {
 // set is one implementation of every kernel.
 type set struct {
 	name     string
-	draw     func(out []uint16, words []uint32, docs, topics []uint16, wordTable, docTable, scale, noise, unit []float32, seed uint64)
+	draw     func(moves [][2]uint16, words []uint32, docs, topics []uint16, wordTable, docTable, scale, noise, unit []float32) int
 	refine   func(next, mix, shares, table []float32, words []uint32, counts []float32)
 	addSigns func(sum []float32, signs, words, counts []uint32)
 	scatter  func(table []int32, rows []uint32, weights, from []float32)
@@ -43,15 +43,6 @@ func Name() string { return active.name }
 
 // MaxTopics is the largest stride that [Draw] takes: a topic travels in a score's low bits.
 const MaxTopics = 1 << 12
-
-// NoiseOffsets is how many places [Draw] can start reading its noise from.
-const NoiseOffsets = 1 << 12
-
-// The generator of noise offsets is Knuth's 64-bit linear congruential one.
-const (
-	lcgMultiplier = 6364136223846793005
-	lcgShift      = 64 - 12
-)
 
 // unit, read from MaxTopics-k on, is the k-th unit vector.
 var unit = [2 * MaxTopics]float32{MaxTopics: 1}
@@ -68,23 +59,24 @@ func (t Tokens) From(start int) Tokens {
 	return Tokens{t.Words[start:], t.Docs[start:], t.Topics[start:]}
 }
 
-// Draw gives each of the first len(out) tokens a new topic k, with probability proportional to
+// Draw gives each of the first len(moves) tokens a new topic k, with probability proportional to
 //
-//	(wordTable[word][k] - own) × (docTable[doc][k] - own) × scale[k]
+//	(wordTable[word][k] - own) × (docTable[doc][k] - own × scale[k])
 //
-// where own is 1 at the token's present topic, if that is in the table. It changes no table, so the tokens of one call are
-// independent and overlap in the processor.
+// where own is 1 at the token's present topic, if that is in the table. It returns the place and
+// new topic of each token that moves. It changes no table, so the tokens of one call are independent
+// and overlap in the processor. scale must have room for [MaxTopics].
 //
 // The draw is a race: the winner is the largest weight times 1/E, for exponential E. Unlike a
-// search of running sums, that has no branch and no chain of additions. noise holds
-// NoiseOffsets+len(scale) values of 1/E, and each token reads it from a place that seed decides.
+// search of running sums, that has no branch and no chain of additions. noise holds values of 1/E,
+// which token i reads from i×[Lanes] on.
 //
 // This is the one kernel whose rows are not checked, as a check would cost a tenth of its time:
 // the caller must have made every token's word, document and topic an index into the tables.
-func Draw(out []uint16, t Tokens, wordTable, docTable, scale, noise []float32, seed uint64) {
-	n := len(out)
-	check(padded(len(scale)) && len(scale) <= MaxTopics && len(noise) >= NoiseOffsets+len(scale) && len(t.Words) >= n)
-	active.draw(out, t.Words, t.Docs[:n], t.Topics[:n], wordTable, docTable, scale, noise, unit[:], seed)
+func Draw(moves [][2]uint16, t Tokens, wordTable, docTable, scale, noise []float32) [][2]uint16 {
+	n := len(moves)
+	check(padded(len(scale)) && len(scale) <= MaxTopics && cap(scale) >= MaxTopics && len(noise) >= n*Lanes+len(scale) && len(t.Words) >= n)
+	return moves[:active.draw(moves, t.Words, t.Docs[:n], t.Topics[:n], wordTable, docTable, scale, noise, unit[:])]
 }
 
 // Refine shares out anew some words of a document whose topic counts, prior included, are mix. For

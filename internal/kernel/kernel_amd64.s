@@ -56,105 +56,106 @@ DATA descending<>+120(SB)/4, $0x00000001
 DATA descending<>+124(SB)/4, $0x00000000
 GLOBL descending<>(SB), RODATA|NOPTR, $128
 
-// func drawAVX2(out []uint16, words []uint32, docs []uint16, topics []uint16, wordTable []float32, docTable []float32, scale []float32, noise []float32, unit []float32, seed uint64)
-// Requires: AVX, AVX2, CMOV, MMX+
+// func drawAVX2(moves [][2]uint16, words []uint32, docs []uint16, topics []uint16, wordTable []float32, docTable []float32, scale []float32, noise []float32, unit []float32) int
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·drawAVX2(SB), NOSPLIT, $0-224
-	MOVQ         out_len+8(FP), AX
+	MOVQ         topics_len+80(FP), AX
 	MOVQ         scale_len+152(FP), CX
 	SHLQ         $0x02, CX
-	MOVQ         scale_base+144(FP), DX
-	MOVQ         seed+216(FP), BX
+	MOVQ         noise_base+168(FP), DX
+	XORQ         BX, BX
 	MOVL         $0xfffff000, SI
 	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
 	MOVL         $0x00000008, SI
 	VMOVD        SI, X1
 	VPBROADCASTD X1, Y1
+	MOVL         $0x3f800000, SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
 	VMOVUPS      ascending<>+0(SB), Y2
 	XORQ         SI, SI
 	JMP          token_test
 
 token:
-	LEAQ    16(SI), DI
-	MOVQ    words_len+32(FP), R8
-	CMPQ    DI, R8
-	CMOVQGE SI, DI
-	MOVQ    words_base+24(FP), R8
-	MOVL    (R8)(DI*4), DI
-	IMULQ   CX, DI
-	MOVQ    wordTable_base+96(FP), R8
-	ADDQ    R8, DI
-	MOVQ    words_base+24(FP), R8
-	MOVL    (R8)(SI*4), R8
-	IMULQ   CX, R8
-	MOVQ    wordTable_base+96(FP), R9
-	ADDQ    R9, R8
-	MOVQ    docs_base+48(FP), R9
-	MOVWQZX (R9)(SI*2), R9
-	IMULQ   CX, R9
-	MOVQ    docTable_base+120(FP), R10
-	ADDQ    R10, R9
-	MOVQ    topics_base+72(FP), R10
-	MOVWQZX (R10)(SI*2), R10
-	NEGQ    R10
-	MOVQ    unit_base+192(FP), R11
-	LEAQ    16384(R11)(R10*4), R10
-	MOVQ    $0x5851f42d4c957f2d, R11
-	IMULQ   R11, BX
-	INCQ    BX
-	MOVQ    BX, R11
-	SHRQ    $0x34, R11
-	MOVQ    noise_base+168(FP), R12
-	LEAQ    (R12)(R11*4), R11
-	VXORPS  Y3, Y3, Y3
-	VMOVAPS Y2, Y4
-	XORQ    R12, R12
-	JMP     lanes_test
+	LEAQ         16(SI), DI
+	MOVQ         words_len+32(FP), R8
+	CMPQ         DI, R8
+	CMOVQGE      SI, DI
+	MOVQ         words_base+24(FP), R8
+	MOVL         (R8)(DI*4), DI
+	IMULQ        CX, DI
+	MOVQ         wordTable_base+96(FP), R8
+	ADDQ         R8, DI
+	MOVQ         words_base+24(FP), R8
+	MOVL         (R8)(SI*4), R8
+	IMULQ        CX, R8
+	MOVQ         wordTable_base+96(FP), R9
+	ADDQ         R9, R8
+	MOVQ         docs_base+48(FP), R9
+	MOVWQZX      (R9)(SI*2), R9
+	IMULQ        CX, R9
+	MOVQ         docTable_base+120(FP), R10
+	ADDQ         R10, R9
+	MOVQ         topics_base+72(FP), R10
+	MOVWQZX      (R10)(SI*2), R10
+	MOVQ         scale_base+144(FP), R11
+	VBROADCASTSS (R11)(R10*4), Y3
+	MOVQ         R10, R11
+	NEGQ         R11
+	MOVQ         unit_base+192(FP), R12
+	LEAQ         16384(R12)(R11*4), R11
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y2, Y5
+	XORQ         R12, R12
+	JMP          lanes_test
 
 lanes:
-	PREFETCHT0 (DI)(R12*1)
-	VMOVUPS    (R10)(R12*1), Y6
-	VSUBPS     (R8)(R12*1), Y6, Y5
-	VSUBPS     (R9)(R12*1), Y6, Y6
-	VMULPS     Y6, Y5, Y5
-	VMOVUPS    (R11)(R12*1), Y6
-	VMULPS     (DX)(R12*1), Y6, Y6
-	VMULPS     Y6, Y5, Y5
-	VPAND      Y0, Y5, Y5
-	VPOR       Y4, Y5, Y5
-	VPMAXSD    Y5, Y3, Y3
-	VPADDD     Y1, Y4, Y4
-	VMOVUPS    32(R10)(R12*1), Y6
-	VSUBPS     32(R8)(R12*1), Y6, Y5
-	VSUBPS     32(R9)(R12*1), Y6, Y6
-	VMULPS     Y6, Y5, Y5
-	VMOVUPS    32(R11)(R12*1), Y6
-	VMULPS     32(DX)(R12*1), Y6, Y6
-	VMULPS     Y6, Y5, Y5
-	VPAND      Y0, Y5, Y5
-	VPOR       Y4, Y5, Y5
-	VPMAXSD    Y5, Y3, Y3
-	VPADDD     Y1, Y4, Y4
-	ADDQ       $0x00000040, R12
+	PREFETCHT0  (DI)(R12*1)
+	VMOVUPS     (R11)(R12*1), Y7
+	VSUBPS      (R8)(R12*1), Y7, Y6
+	VFMSUB213PS (R9)(R12*1), Y3, Y7
+	VMULPS      (DX)(R12*1), Y6, Y6
+	VMULPS      Y7, Y6, Y6
+	VPAND       Y0, Y6, Y6
+	VPOR        Y5, Y6, Y6
+	VPMAXSD     Y6, Y4, Y4
+	VPADDD      Y1, Y5, Y5
+	VMOVUPS     32(R11)(R12*1), Y7
+	VSUBPS      32(R8)(R12*1), Y7, Y6
+	VFMSUB213PS 32(R9)(R12*1), Y3, Y7
+	VMULPS      32(DX)(R12*1), Y6, Y6
+	VMULPS      Y7, Y6, Y6
+	VPAND       Y0, Y6, Y6
+	VPOR        Y5, Y6, Y6
+	VPMAXSD     Y6, Y4, Y4
+	VPADDD      Y1, Y5, Y5
+	ADDQ        $0x00000040, R12
 
 lanes_test:
 	CMPQ         R12, CX
 	JLT          lanes
-	VEXTRACTF128 $0x01, Y3, X4
-	VPMAXSD      X4, X3, X3
-	VPSHUFD      $0x4e, X3, X4
-	VPMAXSD      X4, X3, X3
-	VPSHUFD      $0xb1, X3, X4
-	VPMAXSD      X4, X3, X3
-	VMOVD        X3, DI
+	ADDQ         $0x40, DX
+	MOVQ         moves_base+0(FP), R8
+	VEXTRACTF128 $0x01, Y4, X3
+	VPMAXSD      X3, X4, X4
+	VPSHUFD      $0x4e, X4, X3
+	VPMAXSD      X3, X4, X4
+	VPSHUFD      $0xb1, X4, X3
+	VPMAXSD      X3, X4, X4
+	VMOVD        X4, DI
 	ANDL         $0x00000fff, DI
-	MOVQ         out_base+0(FP), R8
-	MOVW         DI, (R8)(SI*2)
+	MOVW         SI, (R8)(BX*4)
+	MOVW         DI, 2(R8)(BX*4)
+	XORL         R10, DI
+	NEGL         DI
+	ADCQ         $0x00, BX
 	ADDQ         $0x00000001, SI
 
 token_test:
 	CMPQ SI, AX
 	JLT  token
+	MOVQ BX, ret+216(FP)
 	VZEROUPPER
 	RET
 
@@ -461,95 +462,96 @@ tile_test:
 	VZEROUPPER
 	RET
 
-// func drawAVX512(out []uint16, words []uint32, docs []uint16, topics []uint16, wordTable []float32, docTable []float32, scale []float32, noise []float32, unit []float32, seed uint64)
+// func drawAVX512(moves [][2]uint16, words []uint32, docs []uint16, topics []uint16, wordTable []float32, docTable []float32, scale []float32, noise []float32, unit []float32) int
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·drawAVX512(SB), NOSPLIT, $0-224
-	MOVQ         out_len+8(FP), AX
+	MOVQ         topics_len+80(FP), AX
 	MOVQ         scale_len+152(FP), CX
 	SHLQ         $0x02, CX
-	MOVQ         scale_base+144(FP), DX
-	MOVQ         seed+216(FP), BX
+	MOVQ         noise_base+168(FP), DX
+	XORQ         BX, BX
 	MOVL         $0xfffff000, SI
 	VMOVD        SI, X0
 	VPBROADCASTD X0, Z0
 	MOVL         $0x00000010, SI
 	VMOVD        SI, X1
 	VPBROADCASTD X1, Z1
-	VMOVUPS      ascending<>+0(SB), Z2
+	MOVL         $0x3f800000, SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Z2
+	VMOVUPS      ascending<>+0(SB), Z3
 	XORQ         SI, SI
 	JMP          token_test
 
 token:
-	LEAQ    16(SI), DI
-	MOVQ    words_len+32(FP), R8
-	CMPQ    DI, R8
-	CMOVQGE SI, DI
-	MOVQ    words_base+24(FP), R8
-	MOVL    (R8)(DI*4), DI
-	IMULQ   CX, DI
-	MOVQ    wordTable_base+96(FP), R8
-	ADDQ    R8, DI
-	MOVQ    words_base+24(FP), R8
-	MOVL    (R8)(SI*4), R8
-	IMULQ   CX, R8
-	MOVQ    wordTable_base+96(FP), R9
-	ADDQ    R9, R8
-	MOVQ    docs_base+48(FP), R9
-	MOVWQZX (R9)(SI*2), R9
-	IMULQ   CX, R9
-	MOVQ    docTable_base+120(FP), R10
-	ADDQ    R10, R9
-	MOVQ    topics_base+72(FP), R10
-	MOVWQZX (R10)(SI*2), R10
-	NEGQ    R10
-	MOVQ    unit_base+192(FP), R11
-	LEAQ    16384(R11)(R10*4), R10
-	MOVQ    $0x5851f42d4c957f2d, R11
-	IMULQ   R11, BX
-	INCQ    BX
-	MOVQ    BX, R11
-	SHRQ    $0x34, R11
-	MOVQ    noise_base+168(FP), R12
-	LEAQ    (R12)(R11*4), R11
-	VXORPS  Z3, Z3, Z3
-	VMOVAPS Z2, Z4
-	XORQ    R12, R12
-	JMP     lanes_test
+	LEAQ         16(SI), DI
+	MOVQ         words_len+32(FP), R8
+	CMPQ         DI, R8
+	CMOVQGE      SI, DI
+	MOVQ         words_base+24(FP), R8
+	MOVL         (R8)(DI*4), DI
+	IMULQ        CX, DI
+	MOVQ         wordTable_base+96(FP), R8
+	ADDQ         R8, DI
+	MOVQ         words_base+24(FP), R8
+	MOVL         (R8)(SI*4), R8
+	IMULQ        CX, R8
+	MOVQ         wordTable_base+96(FP), R9
+	ADDQ         R9, R8
+	MOVQ         docs_base+48(FP), R9
+	MOVWQZX      (R9)(SI*2), R9
+	IMULQ        CX, R9
+	MOVQ         docTable_base+120(FP), R10
+	ADDQ         R10, R9
+	MOVQ         topics_base+72(FP), R10
+	MOVWQZX      (R10)(SI*2), R10
+	MOVQ         scale_base+144(FP), R11
+	VBROADCASTSS (R11)(R10*4), Z4
+	VPBROADCASTD R10, Z5
+	VXORPS       Z6, Z6, Z6
+	VMOVAPS      Z3, Z7
+	XORQ         R11, R11
+	JMP          lanes_test
 
 lanes:
-	PREFETCHT0 (DI)(R12*1)
-	VMOVUPS    (R10)(R12*1), Z6
-	VSUBPS     (R8)(R12*1), Z6, Z5
-	VSUBPS     (R9)(R12*1), Z6, Z6
-	VMULPS     Z6, Z5, Z5
-	VMOVUPS    (R11)(R12*1), Z6
-	VMULPS     (DX)(R12*1), Z6, Z6
-	VMULPS     Z6, Z5, Z5
-	VPTERNLOGD $0xea, Z4, Z0, Z5
-	VPMAXSD    Z5, Z3, Z3
-	VPADDD     Z1, Z4, Z4
-	ADDQ       $0x00000040, R12
+	PREFETCHT0  (DI)(R11*1)
+	VPCMPEQD    Z5, Z7, K1
+	VMOVAPS.Z   Z2, K1, Z9
+	VSUBPS      (R8)(R11*1), Z9, Z8
+	VFMSUB213PS (R9)(R11*1), Z4, Z9
+	VMULPS      (DX)(R11*1), Z8, Z8
+	VMULPS      Z9, Z8, Z8
+	VPTERNLOGD  $0xea, Z7, Z0, Z8
+	VPMAXSD     Z8, Z6, Z6
+	VPADDD      Z1, Z7, Z7
+	ADDQ        $0x00000040, R11
 
 lanes_test:
-	CMPQ          R12, CX
+	CMPQ          R11, CX
 	JLT           lanes
-	VEXTRACTF64X4 $0x01, Z3, Y4
-	VPMAXSD       Y4, Y3, Y3
-	VEXTRACTF128  $0x01, Y3, X4
-	VPMAXSD       X4, X3, X3
-	VPSHUFD       $0x4e, X3, X4
-	VPMAXSD       X4, X3, X3
-	VPSHUFD       $0xb1, X3, X4
-	VPMAXSD       X4, X3, X3
-	VMOVD         X3, DI
+	ADDQ          $0x40, DX
+	MOVQ          moves_base+0(FP), R8
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VPMAXSD       Y4, Y6, Y6
+	VEXTRACTF128  $0x01, Y6, X4
+	VPMAXSD       X4, X6, X6
+	VPSHUFD       $0x4e, X6, X4
+	VPMAXSD       X4, X6, X6
+	VPSHUFD       $0xb1, X6, X4
+	VPMAXSD       X4, X6, X6
+	VMOVD         X6, DI
 	ANDL          $0x00000fff, DI
-	MOVQ          out_base+0(FP), R8
-	MOVW          DI, (R8)(SI*2)
+	MOVW          SI, (R8)(BX*4)
+	MOVW          DI, 2(R8)(BX*4)
+	XORL          R10, DI
+	NEGL          DI
+	ADCQ          $0x00, BX
 	ADDQ          $0x00000001, SI
 
 token_test:
 	CMPQ SI, AX
 	JLT  token
+	MOVQ BX, ret+216(FP)
 	VZEROUPPER
 	RET
 

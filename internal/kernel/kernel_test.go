@@ -26,13 +26,15 @@ func below[T uint16 | uint32](r *rand.Rand, n, limit int) []T {
 	return v
 }
 
-func noise(r *rand.Rand, stride int) []float32 {
-	v := make([]float32, NoiseOffsets+stride)
+func noise(r *rand.Rand, tokens, stride int) []float32 {
+	v := Table[float32](tokens*Lanes + stride)
 	for i := range v {
 		v[i] = float32(1 / r.ExpFloat64())
 	}
 	return v
 }
+
+func scales(r *rand.Rand, stride int) []float32 { return floats(r, MaxTopics, 0)[:stride] }
 
 // agree runs f on the same random input in each set, and compares it with the portable one.
 func agree[T float32 | int32 | uint16 | int](t *testing.T, tolerance float64, f func(r *rand.Rand, stride int) []T) {
@@ -56,28 +58,29 @@ func agree[T float32 | int32 | uint16 | int](t *testing.T, tolerance float64, f 
 
 func TestDrawAgrees(t *testing.T) {
 	agree(t, 0, func(r *rand.Rand, stride int) []uint16 {
-		out := make([]uint16, 999)
 		tokens := Tokens{below[uint32](r, 999, 50), below[uint16](r, 999, 9), below[uint16](r, 999, stride)}
 		tokens.Topics[3] = MaxTopics - 1
-		Draw(out, tokens, floats(r, 50*stride, 1), floats(r, 9*stride, 1), floats(r, stride, 0), noise(r, stride), 7)
-		return out
+		for _, m := range Draw(make([][2]uint16, 999), tokens, floats(r, 50*stride, 1), floats(r, 9*stride, 1), scales(r, stride), noise(r, 999, stride)) {
+			if tokens.Topics[m[0]] == m[1] {
+				t.Errorf("%s: token %d moves to where it is", Name(), m[0])
+			}
+			tokens.Topics[m[0]] = m[1]
+		}
+		return tokens.Topics
 	})
 }
 
 func TestDrawFollowsTheWeights(t *testing.T) {
 	const n = 40000
 	r := rand.New(rand.NewPCG(1, 2))
-	word, doc, scale := make([]float32, Lanes), make([]float32, Lanes), make([]float32, Lanes)
+	word, doc, scale := make([]float32, Lanes), make([]float32, Lanes), make([]float32, Lanes, MaxTopics)
 	copy(word, []float32{3, 1, 4, 9})
-	copy(doc, []float32{2, 3, 0.5, 9})
+	copy(doc, []float32{1, 3, 1.5, 0})
 	copy(scale, []float32{0.5, 1, 3, 0})
-	var got [Lanes]float64
-	for range n / 400 {
-		out := make([]uint16, 400)
-		Draw(out, Tokens{make([]uint32, 400), make([]uint16, 400), make([]uint16, 400)}, word, doc, scale, noise(r, Lanes), r.Uint64())
-		for _, k := range out {
-			got[k] += 1.0 / n
-		}
+	got := [Lanes]float64{1}
+	for _, m := range Draw(make([][2]uint16, n), Tokens{make([]uint32, n), make([]uint16, n), make([]uint16, n)}, word, doc, scale, noise(r, n, Lanes)) {
+		got[0] -= 1.0 / n
+		got[m[1]] += 1.0 / n
 	}
 	for k, want := range [Lanes]float64{0.1, 0.3, 0.6} {
 		if math.Abs(got[k]-want) > 0.05*want {
@@ -147,13 +150,13 @@ func BenchmarkKernels(b *testing.B) {
 	const n, words, stride = 1024, 2048, 64
 	r := rand.New(rand.NewPCG(1, 2))
 	tokens := Tokens{below[uint32](r, n, words), below[uint16](r, n, 64), below[uint16](r, n, stride)}
-	table, mix, race, out := floats(r, words*stride, 1), floats(r, stride, 2), noise(r, stride), make([]uint16, n)
+	table, mix, race, out := floats(r, words*stride, 1), floats(r, stride, 2), noise(r, n, stride), make([][2]uint16, n)
 	next, shares, weights, y := floats(r, stride, 0), floats(r, n*stride, 0), floats(r, n, 0), floats(r, 256, 0)
-	signs, sums := below[uint32](r, words*8, 1<<32), Table[int32](words*256)
+	scale, signs, sums := scales(r, stride), below[uint32](r, words*8, 1<<32), Table[int32](words*256)
 	for _, s := range supported() {
 		active = s
 		for name, f := range map[string]func(){
-			"Draw":     func() { Draw(out, tokens, table, table, mix, race, 1) },
+			"Draw":     func() { Draw(out, tokens, table, table, scale, race) },
 			"Refine":   func() { Refine(next, mix, shares, table, tokens.Words, weights) },
 			"AddSigns": func() { AddSigns(y, signs, tokens.Words, tokens.Words) },
 			"Scatter":  func() { Scatter(sums, tokens.Words, weights, y) },

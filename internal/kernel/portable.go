@@ -7,19 +7,22 @@ var portable = set{"portable", drawGo, refineGo, addSignsGo, scatterGo, productG
 // tiny keeps a word that no topic has from dividing by zero.
 const tiny = 1e-30
 
-func drawGo(out []uint16, words []uint32, docs, topics []uint16, wordTable, docTable, scale, noise, unit []float32, seed uint64) {
+func drawGo(moves [][2]uint16, words []uint32, docs, topics []uint16, wordTable, docTable, scale, noise, unit []float32) (moved int) {
 	n := len(scale)
-	for i := range out {
-		seed = seed*lcgMultiplier + 1
+	for i, present := range topics {
 		word, doc := wordTable[int(words[i])*n:][:n], docTable[int(docs[i])*n:][:n]
-		own, race := unit[MaxTopics-int(topics[i]):][:n], noise[seed>>lcgShift:][:n]
+		own, race := unit[MaxTopics-int(present):][:n], noise[i*Lanes:][:n]
 		var best int32
 		for k, s := range scale {
-			score := (own[k] - word[k]) * (own[k] - doc[k]) * (s * race[k])
+			score := (own[k] - word[k]) * race[k] * (own[k]*s - doc[k])
 			best = max(best, int32(math.Float32bits(score))&^(MaxTopics-1)|int32(k))
 		}
-		out[i] = uint16(best & (MaxTopics - 1))
+		if k := uint16(best & (MaxTopics - 1)); k != present {
+			moves[moved] = [2]uint16{uint16(i), k}
+			moved++
+		}
 	}
+	return moved
 }
 
 func refineGo(next, mix, shares, table []float32, words []uint32, counts []float32) {

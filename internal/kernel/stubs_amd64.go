@@ -5,7 +5,7 @@
 package kernel
 
 //go:noescape
-func drawAVX2(out []uint16, words []uint32, docs []uint16, topics []uint16, wordTable []float32, docTable []float32, scale []float32, noise []float32, unit []float32, seed uint64)
+func drawAVX2(moves [][2]uint16, words []uint32, docs []uint16, topics []uint16, wordTable []float32, docTable []float32, scale []float32, noise []float32, unit []float32) int
 
 //go:noescape
 func refineAVX2(next []float32, mix []float32, shares []float32, table []float32, words []uint32, counts []float32)
@@ -20,7 +20,7 @@ func scatterAVX2(table []int32, rows []uint32, weights []float32, from []float32
 func productAVX2(c []float32, a []float32, b []float32, depth int)
 
 //go:noescape
-func drawAVX512(out []uint16, words []uint32, docs []uint16, topics []uint16, wordTable []float32, docTable []float32, scale []float32, noise []float32, unit []float32, seed uint64)
+func drawAVX512(moves [][2]uint16, words []uint32, docs []uint16, topics []uint16, wordTable []float32, docTable []float32, scale []float32, noise []float32, unit []float32) int
 
 //go:noescape
 func refineAVX512(next []float32, mix []float32, shares []float32, table []float32, words []uint32, counts []float32)

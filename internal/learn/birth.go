@@ -6,6 +6,8 @@ import (
 
 	"steradian.example/steradian/internal/anchor"
 	"steradian.example/steradian/internal/chain"
+	"steradian.example/steradian/internal/parallel"
+	"steradian.example/steradian/internal/sketch"
 	"steradian.example/steradian/internal/sparse"
 	"steradian.example/steradian/internal/vocab"
 )
@@ -108,19 +110,19 @@ func (e *estimate) novel(mixes anchor.Points, heads []int) (chosen []int) {
 
 // reassign moves each token of the sample to a topic with the probability that its word's row gives.
 func (e *estimate) reassign(shares *sparse.Matrix[float32]) {
-	for i, w := range e.Sample.Words {
-		topics, parts := shares.Row(int(w))
-		if len(topics) == 0 {
-			continue
-		}
-		u := e.random.Float32()
-		for j, part := range parts {
-			if u -= part; u < 0 {
-				e.Sample.Topics[i] = topics[j]
-				break
+	seed := e.random.Uint64()
+	parallel.Ranges(len(e.Sample.Words), 1<<16, func(start, end int) {
+		for i := start; i < end; i++ {
+			topics, parts := shares.Row(int(e.Sample.Words[i]))
+			u := float32(int32(sketch.Mix(seed+uint64(i))>>40)) / (1 << 24)
+			for j, part := range parts {
+				if u -= part; u < 0 {
+					e.Sample.Topics[i] = topics[j]
+					break
+				}
 			}
 		}
-	}
+	})
 }
 
 // split adds up to n candidates by cutting in two the topics that most look like two subjects. That

@@ -7,6 +7,7 @@ import (
 	"steradian.example/steradian/internal/bag"
 	"steradian.example/steradian/internal/chain"
 	"steradian.example/steradian/internal/packed"
+	"steradian.example/steradian/internal/parallel"
 	"steradian.example/steradian/internal/sketch"
 	"steradian.example/steradian/internal/vocab"
 )
@@ -138,8 +139,16 @@ func (c *Census) shortestSpan() int64 { return int64(min(max(c.Params.Sample, mi
 // Close ends the span, given the sums of all its epochs.
 func (c *Census) Close(sums []*Sums, g Guidance) *Survey {
 	s, full := &Survey{Span: c.Span, Next: float64(c.Span.Tokens), Fade: c.fade()}, c.Due()
-	s.gather(sums)
+	parallel.Do(func() { s.gather(sums) }, func() { c.survey(s, sums, g) })
+	if full {
+		s.Next = c.spanTokens()
+	}
+	s.Topics, c.Span = c.Topics, Extent{}
+	return s
+}
 
+// survey adds a span to the sketch, and finds its corners if they are due.
+func (c *Census) survey(s *Survey, sums []*Sums, g Guidance) {
 	c.Usage.fade(s.Fade, float64(c.Span.Tokens))
 	if s.Fade < 1 {
 		c.Sketch.Fade(float32(s.Fade))
@@ -158,11 +167,6 @@ func (c *Census) Close(sums []*Sums, g Guidance) *Survey {
 	if c.Span.Tokens > 0 && (few || c.Remembered < minSpan || c.Unsurveyed >= min(c.Remembered*surveyGrowth, maxSpan)) {
 		s.Corners, c.Unsurveyed = c.findCorners(), 0
 	}
-	if full {
-		s.Next = c.spanTokens()
-	}
-	s.Topics, c.Span = c.Topics, Extent{}
-	return s
 }
 
 // fade is what the time since the last span leaves of earlier text. It is at least a half, so that

@@ -34,9 +34,9 @@ func (e *estimate) unchanged() []int {
 }
 
 // relabel gives topic k's tokens to topic fates[k], which must keep its own, or to none if that is
-// retired. It reports what became of each topic that had an id, and whether any went.
+// retired. It reports what became of each topic that had an id, and whether any went. The chain follows.
 func (e *estimate) relabel(fates []int) bool {
-	var labels [chain.None + 1]uint16
+	var labels chain.Labels
 	var remaining []living
 	for k, fate := range fates {
 		if fate == k {
@@ -65,9 +65,7 @@ func (e *estimate) relabel(fates []int) bool {
 			}
 		}
 	}
-	for i, k := range e.Sample.Topics {
-		e.Sample.Topics[i] = labels[k]
-	}
+	labels.Apply(e.Sample.Topics)
 	old := e.Base
 	e.Topics, e.Base = remaining, build(old.Len(), len(remaining), func(w int, row *accumulator) {
 		topics, counts := old.Row(w)
@@ -77,6 +75,9 @@ func (e *estimate) relabel(fates []int) bool {
 			}
 		}
 	})
+	if len(remaining) > 0 {
+		e.chain.Relabel(&labels, e.chainTopics())
+	}
 	return true
 }
 
@@ -94,9 +95,7 @@ func (e *estimate) retireEmpty() {
 			fates[k], excess = retired, excess-1
 		}
 	}
-	if e.relabel(fates) && len(e.Topics) > 0 {
-		e.load()
-	}
+	e.relabel(fates)
 }
 
 // mergeDown merges topics until no more remain than are wanted, in a few steps with the given
@@ -108,7 +107,7 @@ func (e *estimate) mergeDown(sweeps int) {
 		if !e.relabel(e.choose(e.mergers(excess > 0), (excess+left-1)/left)) {
 			return
 		}
-		if e.load(); step < steps-1 {
+		if step < steps-1 {
 			e.sweep(sweeps / (steps - 1))
 		}
 	}

@@ -3,6 +3,7 @@ package learn
 import (
 	"math"
 
+	"steradian.example/steradian/internal/chain"
 	"steradian.example/steradian/internal/story"
 	"steradian.example/steradian/internal/topic"
 )
@@ -121,13 +122,7 @@ func (e *estimate) sweep(n int) {
 
 // load starts the chain again, after the topics or the base have changed.
 func (e *estimate) load() {
-	alpha, priors := make([]float32, len(e.Topics)), make([]float32, e.words)
-	e.chain.Closed = nil
-	for k, t := range e.Topics {
-		if alpha[k] = t.Alpha; t.Story != nil {
-			e.chain.Closed = append(e.chain.Closed, k)
-		}
-	}
+	priors := make([]float32, e.words)
 	var sum float64
 	for w, n := range e.Usage.Lifetime[:e.words] {
 		if w > 0 && n == e.Usage.Lifetime[w-1] {
@@ -144,5 +139,19 @@ func (e *estimate) load() {
 	for w := range priors {
 		priors[w] *= float32(mean * float64(e.words) / sum)
 	}
-	e.chain.Load(e.seeded(), alpha, priors)
+	e.chain.Load(e.chainTopics(), priors)
+}
+
+// chainTopics gives every word a tenth of its usual prior in a story's topic. A small topic would
+// otherwise be the best home for any stray word.
+func (e *estimate) chainTopics() chain.Topics {
+	all := chain.Topics{Base: e.seeded()}
+	for _, t := range e.Topics {
+		openness := float32(1)
+		if t.Story != nil {
+			openness = 0.1
+		}
+		all.Alpha, all.Openness = append(all.Alpha, t.Alpha), append(all.Openness, openness)
+	}
+	return all
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"steradian.example/steradian/internal/packed"
+	"steradian.example/steradian/internal/parallel"
 	"steradian.example/steradian/internal/sparse"
 	"steradian.example/steradian/internal/vocab"
 )
@@ -62,8 +63,7 @@ func (s *Survey) gather(sums []*Sums) {
 		places[e.part][e.place] = uint32(w)
 		s.Tokens[w] += part.Tokens[e.place]
 	}
-	s.gatherKept(sums, places)
-	s.gatherCounts(sums, places)
+	parallel.Do(func() { s.gatherCounts(sums, places) }, func() { s.gatherKept(sums, places) })
 }
 
 func (s *Survey) gatherKept(sums []*Sums, places [][]uint32) {

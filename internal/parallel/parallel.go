@@ -10,39 +10,53 @@ import (
 	"sync/atomic"
 )
 
-// Team keeps scratch space for each core from one loop to the next. It runs one loop at a time.
-type Team[S any] struct{ scratch []func() S }
-
-// NewTeam returns a team that calls scratch once for each core that comes to take part.
-func NewTeam[S any](scratch func() S) Team[S] {
-	t := Team[S]{make([]func() S, runtime.GOMAXPROCS(0))}
-	for i := range t.scratch {
-		t.scratch[i] = sync.OnceValue(scratch)
-	}
-	return t
+// Step is a call of Task for each i below N, in any order.
+type Step[S any] struct {
+	N    int
+	Task func(scratch S, i int)
 }
 
-// For calls task for each i below n, and returns when all have. The caller works too, and waits
-// for tasks rather than for goroutines, so a core that is busy elsewhere delays nothing.
-func (t Team[S]) For(n int, task func(s S, i int)) {
-	var next atomic.Int64
-	var done sync.WaitGroup
-	done.Add(n)
-	work := func(scratch func() S) {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			task(scratch(), i)
-			done.Done()
+// Steps takes the steps one after another, and calls scratch once for each core that comes to take
+// part. The caller works too, and waits for tasks rather than for goroutines, so a core that is busy
+// elsewhere delays nothing.
+func Steps[S any](scratch func() S, steps ...Step[S]) {
+	counts, widest := make([]count, len(steps)), 0
+	for s, step := range steps {
+		counts[s].left.Add(step.N)
+		widest = max(widest, step.N)
+	}
+	work := func() {
+		own := sync.OnceValue(scratch)
+		for s, step := range steps {
+			c := &counts[s]
+			for i := int(c.taken.Add(1)) - 1; i < step.N; i = int(c.taken.Add(1)) - 1 {
+				step.Task(own(), i)
+				c.done.Add(1)
+				c.left.Done()
+			}
+			// A step may be shorter than the time that a sleeping core takes to wake.
+			for tries := 0; s < len(steps)-1 && tries < patience && int(c.done.Load()) < step.N; tries++ {
+				runtime.Gosched()
+			}
+			c.left.Wait()
 		}
 	}
-	for i := 1; i < min(n, len(t.scratch)); i++ {
-		go work(t.scratch[i])
+	for range min(widest, runtime.GOMAXPROCS(0)) - 1 {
+		go work()
 	}
-	work(t.scratch[0])
-	done.Wait()
+	work()
 }
 
-// With is [Team.For] on a new team.
-func With[S any](n int, scratch func() S, task func(s S, i int)) { NewTeam(scratch).For(n, task) }
+// patience is how often a core looks whether a step has ended before it sleeps: for about 0.2 ms.
+const patience = 2000
+
+type count struct {
+	taken, done atomic.Int64
+	left        sync.WaitGroup
+}
+
+// With is [Steps] for one step.
+func With[S any](n int, scratch func() S, task func(s S, i int)) { Steps(scratch, Step[S]{n, task}) }
 
 // For is [With] without scratch space.
 func For(n int, task func(i int)) {
@@ -53,3 +67,6 @@ func For(n int, task func(i int)) {
 func Ranges(n, size int, task func(start, end int)) {
 	For((n+size-1)/size, func(i int) { task(i*size, min(n, (i+1)*size)) })
 }
+
+// Do calls each task.
+func Do(tasks ...func()) { For(len(tasks), func(i int) { tasks[i]() }) }

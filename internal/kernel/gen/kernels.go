@@ -10,12 +10,10 @@ import (
 
 // These repeat package kernel's constants; its tests fail if they differ.
 const (
-	maxTopics     = 1 << 12
-	lcgMultiplier = 6364136223846793005
-	lcgShift      = 64 - 12
-	tiny          = 1e-30
-	tileRows      = 4
-	panel         = 32 * 4 // bytes
+	maxTopics = 1 << 12
+	tiny      = 1e-30
+	tileRows  = 4
+	panel     = 32 * 4 // bytes
 )
 
 // ahead loads element i+n of the named slice, or element i near its end: a row to ask for early.
@@ -28,37 +26,41 @@ func ahead(name string, i Register, n int) GPVirtual {
 }
 
 func (s isa) draw() {
-	s.function("draw", "func(out []uint16, words []uint32, docs, topics []uint16, wordTable, docTable, scale, noise, unit []float32, seed uint64)")
-	n, stride, scale, seed := length("out"), size("scale"), base("scale"), Load(Param("seed"), GP64())
-	high, width, first := s.splat(^uint32(maxTopics-1)), s.splat(uint32(s.bytes/4)), s.vec()
+	s.function("draw", "func(moves [][2]uint16, words []uint32, docs, topics []uint16, wordTable, docTable, scale, noise, unit []float32) int")
+	n, stride, race, moved := length("topics"), size("scale"), base("noise"), GP64()
+	XORQ(moved, moved)
+	high, width, one, first := s.splat(^uint32(maxTopics-1)), s.splat(uint32(s.bytes/4)), s.splat(math.Float32bits(1)), s.vec()
 	VMOVUPS(ascending, first)
 	loop("token", n, 1, func(i Register) {
 		coming := row(ahead("words", i, 16), stride, "wordTable")
 		word := row(element32("words", i), stride, "wordTable")
 		doc := row(element16("docs", i), stride, "docTable")
-		own := element16("topics", i)
-		NEGQ(own)
-		LEAQ(at(base("unit"), own, 4).Offset(4*maxTopics), own)
-		race := GP64()
-		MOVQ(U64(lcgMultiplier), race)
-		IMULQ(race, seed)
-		INCQ(seed)
-		MOVQ(seed, race)
-		SHRQ(U8(lcgShift), race)
-		LEAQ(at(base("noise"), race, 4), race)
-
+		present, own, ownScale := element16("topics", i), GP64(), s.vec()
+		VBROADCASTSS(at(base("scale"), present, 4), ownScale)
+		// With masks, the unit vector is cheaper to make than to load from across two cache lines.
+		ownTopic := s.vec()
+		if s.bytes == 64 {
+			VPBROADCASTD(present.As32(), ownTopic)
+		} else {
+			MOVQ(present, own)
+			NEGQ(own)
+			LEAQ(at(base("unit"), own, 4).Offset(4*maxTopics), own)
+		}
 		best, topic := s.zero(), s.vec()
 		VMOVAPS(first, topic)
 		loop("lanes", stride, 64, func(k Register) {
 			PREFETCHT0(at(coming, k, 1))
 			for offset := 0; offset < 64; offset += s.bytes {
 				a, b := s.vec(), s.vec()
-				VMOVUPS(at(own, k, 1).Offset(offset), b)
+				if s.bytes == 64 {
+					VPCMPEQD(ownTopic, topic, K1)
+					VMOVAPS_Z(one, K1, b)
+				} else {
+					VMOVUPS(at(own, k, 1).Offset(offset), b)
+				}
 				VSUBPS(at(word, k, 1).Offset(offset), b, a)
-				VSUBPS(at(doc, k, 1).Offset(offset), b, b)
-				VMULPS(b, a, a)
-				VMOVUPS(at(race, k, 1).Offset(offset), b)
-				VMULPS(at(scale, k, 1).Offset(offset), b, b)
+				VFMSUB213PS(at(doc, k, 1).Offset(offset), ownScale, b)
+				VMULPS(at(race, k, 1).Offset(offset), a, a)
 				VMULPS(b, a, a)
 				if s.bytes == 64 {
 					VPTERNLOGD(U8(0xea), topic, high, a) // a&high | topic
@@ -70,11 +72,18 @@ func (s isa) draw() {
 				VPADDD(width, topic, topic)
 			}
 		})
-		winner := GP32()
+		ADDQ(U8(64), race)
+		// Whether a token moves is a coin toss, so each is written down and only a mover is kept.
+		winner, move := GP32(), at(base("moves"), moved, 4)
 		VMOVD(s.reduce(best, VPMAXSD), winner)
 		ANDL(U32(maxTopics-1), winner)
-		MOVW(winner.As16(), at(base("out"), i, 2))
+		MOVW(i.(GPVirtual).As16(), move)
+		MOVW(winner.As16(), move.Offset(2))
+		XORL(present.As32(), winner)
+		NEGL(winner)
+		ADCQ(U8(0), moved)
 	})
+	Store(moved, ReturnIndex(0))
 	finish()
 }
 
