@@ -29,7 +29,7 @@ func Table[T float32 | int32](n int) []T {
 type set struct {
 	name     string
 	draw     func(moves [][2]uint16, words []uint32, docs, topics []uint16, wordTable, docTable, scale, noise, unit []float32) int
-	refine   func(next, mix, shares, table []float32, words []uint32, counts []float32)
+	refine   func(mix, part, weights, norms, table []float32, words []uint32, counts []float32)
 	addSigns func(sum []float32, signs, words, counts []uint32)
 	scatter  func(table []int32, rows []uint32, weights, from []float32)
 	product  func(c, a, b []float32, depth int)
@@ -79,17 +79,17 @@ func Draw(moves [][2]uint16, t Tokens, wordTable, docTable, scale, noise []float
 	return moves[:active.draw(moves, t.Words, t.Docs[:n], t.Topics[:n], wordTable, docTable, scale, noise, unit[:])]
 }
 
-// Refine shares out anew some words of a document whose topic counts, prior included, are mix. For
-// each word j,
+// Refine shares out anew some words of a document whose topic counts, prior included, are mix, and
+// of which those words make up part. Word j's shares are row j of weights times norms[j]. It sets
 //
-//	shares[j] ∝ table[words[j]] × (mix - shares[j])        next += counts[j] × the change in shares[j]
+//	shares[j] ∝ table[words[j]] × (mix - shares[j])        part = Σ counts[j] × shares[j]
 //
-// Taking the word's own share out keeps it from voting for itself. A difference that rounding has
-// made negative counts as zero.
-func Refine(next, mix, shares, table []float32, words []uint32, counts []float32) {
-	stride := len(mix)
-	check(padded(stride) && len(next) == stride && len(shares) >= len(words)*stride && within(words, stride, len(table)))
-	active.refine(next, mix, shares, table, words, counts[:len(words)])
+// and then adds the change in part to mix. Taking the word's own share out keeps it from voting for
+// itself. A difference that rounding has made negative counts as zero.
+func Refine(mix, part, weights, norms, table []float32, words []uint32, counts []float32) {
+	stride, n := len(mix), len(words)
+	check(padded(stride) && len(weights) >= n*stride && within(words, stride, len(table)))
+	active.refine(mix, part[:stride], weights, norms[:n], table, words, counts[:n])
 }
 
 // AddSigns adds counts[j] × D[words[j]] to sum, whose length is a multiple of 64. A row of D is

@@ -159,54 +159,57 @@ token_test:
 	VZEROUPPER
 	RET
 
-// func refineAVX2(next []float32, mix []float32, shares []float32, table []float32, words []uint32, counts []float32)
+// func refineAVX2(mix []float32, part []float32, weights []float32, norms []float32, table []float32, words []uint32, counts []float32)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
-TEXT ·refineAVX2(SB), NOSPLIT, $0-144
-	MOVQ         mix_len+32(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         next_base+0(FP), CX
-	MOVQ         mix_base+24(FP), DX
-	MOVQ         shares_base+48(FP), BX
-	MOVL         $0x3f800000, SI
-	VMOVD        SI, X0
+TEXT ·refineAVX2(SB), NOSPLIT, $0-168
+	MOVQ         words_len+128(FP), AX
+	MOVQ         mix_len+8(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         mix_base+0(FP), DX
+	MOVQ         weights_base+48(FP), BX
+	MOVQ         norms_base+72(FP), SI
+	MOVL         $0x3f800000, DI
+	VMOVD        DI, X0
 	VPBROADCASTD X0, Y0
-	MOVL         $0x0da24260, SI
-	VMOVD        SI, X1
+	MOVL         $0x0da24260, DI
+	VMOVD        DI, X1
 	VPBROADCASTD X1, Y1
 	VXORPS       Y2, Y2, Y2
-	MOVQ         words_len+104(FP), SI
 	XORQ         DI, DI
 	JMP          word_test
 
 word:
-	MOVQ    words_base+96(FP), R8
-	MOVL    (R8)(DI*4), R8
-	IMULQ   AX, R8
-	MOVQ    table_base+72(FP), R9
-	ADDQ    R9, R8
-	VXORPS  Y3, Y3, Y3
-	LEAQ    3(DI), R9
-	MOVQ    words_len+104(FP), R10
-	CMPQ    R9, R10
-	CMOVQGE DI, R9
-	MOVQ    words_base+96(FP), R10
-	MOVL    (R10)(R9*4), R9
-	IMULQ   AX, R9
-	MOVQ    table_base+72(FP), R10
-	ADDQ    R10, R9
-	XORQ    R10, R10
-	JMP     weigh_test
+	MOVQ         words_base+120(FP), R8
+	MOVL         (R8)(DI*4), R8
+	IMULQ        CX, R8
+	MOVQ         table_base+96(FP), R9
+	ADDQ         R9, R8
+	VXORPS       Y3, Y3, Y3
+	LEAQ         4(DI), R9
+	MOVQ         words_len+128(FP), R10
+	CMPQ         R9, R10
+	CMOVQGE      DI, R9
+	MOVQ         words_base+120(FP), R10
+	MOVL         (R10)(R9*4), R9
+	IMULQ        CX, R9
+	MOVQ         table_base+96(FP), R10
+	ADDQ         R10, R9
+	VBROADCASTSS (SI)(DI*4), Y4
+	XORQ         R10, R10
+	JMP          weigh_test
 
 weigh:
-	PREFETCHT0  (R9)(R10*1)
-	VMOVUPS     (DX)(R10*1), Y4
-	VSUBPS      (BX)(R10*1), Y4, Y4
-	VMAXPS      Y2, Y4, Y4
-	VFMADD231PS (R8)(R10*1), Y4, Y3
-	ADDQ        $0x00000020, R10
+	PREFETCHT0   (R9)(R10*1)
+	VMOVUPS      (DX)(R10*1), Y5
+	VFNMADD231PS (BX)(R10*1), Y4, Y5
+	VMAXPS       Y2, Y5, Y5
+	VMULPS       (R8)(R10*1), Y5, Y5
+	VMOVUPS      Y5, (BX)(R10*1)
+	VADDPS       Y5, Y3, Y3
+	ADDQ         $0x00000020, R10
 
 weigh_test:
-	CMPQ         R10, AX
+	CMPQ         R10, CX
 	JLT          weigh
 	VEXTRACTF128 $0x01, Y3, X4
 	VADDPS       X4, X3, X3
@@ -216,33 +219,45 @@ weigh_test:
 	VADDPS       X4, X3, X3
 	VADDSS       X1, X3, X3
 	VDIVSS       X3, X0, X3
-	VBROADCASTSS X3, Y3
-	MOVQ         counts_base+120(FP), R9
-	VBROADCASTSS (R9)(DI*4), Y4
-	XORQ         R9, R9
-	JMP          add_test
-
-add:
-	VMOVUPS     (DX)(R9*1), Y5
-	VSUBPS      (BX)(R9*1), Y5, Y5
-	VMAXPS      Y2, Y5, Y5
-	VMULPS      (R8)(R9*1), Y5, Y5
-	VMULPS      Y3, Y5, Y5
-	VSUBPS      (BX)(R9*1), Y5, Y6
-	VMOVUPS     Y5, (BX)(R9*1)
-	VFMADD213PS (CX)(R9*1), Y4, Y6
-	VMOVUPS     Y6, (CX)(R9*1)
-	ADDQ        $0x00000020, R9
-
-add_test:
-	CMPQ R9, AX
-	JLT  add
-	ADDQ AX, BX
-	ADDQ $0x00000001, DI
+	VMOVSS       X3, (SI)(DI*4)
+	ADDQ         CX, BX
+	ADDQ         $0x00000001, DI
 
 word_test:
-	CMPQ DI, SI
+	CMPQ DI, AX
 	JLT  word
+	MOVQ part_base+24(FP), BX
+	MOVQ counts_base+144(FP), DI
+	XORQ R8, R8
+	JMP  lanes_test
+
+lanes:
+	MOVQ   weights_base+48(FP), R9
+	VXORPS Y0, Y0, Y0
+	ADDQ   R8, R9
+	XORQ   R10, R10
+	JMP    add_test
+
+add:
+	VBROADCASTSS (SI)(R10*4), Y1
+	VBROADCASTSS (DI)(R10*4), Y2
+	VMULPS       (R9), Y1, Y1
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         CX, R9
+	ADDQ         $0x00000001, R10
+
+add_test:
+	CMPQ    R10, AX
+	JLT     add
+	VSUBPS  (BX)(R8*1), Y0, Y1
+	VADDPS  (DX)(R8*1), Y1, Y1
+	VMOVUPS Y1, (DX)(R8*1)
+	VMOVUPS Y0, (BX)(R8*1)
+	ADDQ    $0x00000020, R8
+
+lanes_test:
+	CMPQ R8, CX
+	JLT  lanes
 	VZEROUPPER
 	RET
 
@@ -555,54 +570,57 @@ token_test:
 	VZEROUPPER
 	RET
 
-// func refineAVX512(next []float32, mix []float32, shares []float32, table []float32, words []uint32, counts []float32)
+// func refineAVX512(mix []float32, part []float32, weights []float32, norms []float32, table []float32, words []uint32, counts []float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·refineAVX512(SB), NOSPLIT, $0-144
-	MOVQ         mix_len+32(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         next_base+0(FP), CX
-	MOVQ         mix_base+24(FP), DX
-	MOVQ         shares_base+48(FP), BX
-	MOVL         $0x3f800000, SI
-	VMOVD        SI, X0
+TEXT ·refineAVX512(SB), NOSPLIT, $0-168
+	MOVQ         words_len+128(FP), AX
+	MOVQ         mix_len+8(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         mix_base+0(FP), DX
+	MOVQ         weights_base+48(FP), BX
+	MOVQ         norms_base+72(FP), SI
+	MOVL         $0x3f800000, DI
+	VMOVD        DI, X0
 	VPBROADCASTD X0, Z0
-	MOVL         $0x0da24260, SI
-	VMOVD        SI, X1
+	MOVL         $0x0da24260, DI
+	VMOVD        DI, X1
 	VPBROADCASTD X1, Z1
 	VXORPS       Z2, Z2, Z2
-	MOVQ         words_len+104(FP), SI
 	XORQ         DI, DI
 	JMP          word_test
 
 word:
-	MOVQ    words_base+96(FP), R8
-	MOVL    (R8)(DI*4), R8
-	IMULQ   AX, R8
-	MOVQ    table_base+72(FP), R9
-	ADDQ    R9, R8
-	VXORPS  Z3, Z3, Z3
-	LEAQ    3(DI), R9
-	MOVQ    words_len+104(FP), R10
-	CMPQ    R9, R10
-	CMOVQGE DI, R9
-	MOVQ    words_base+96(FP), R10
-	MOVL    (R10)(R9*4), R9
-	IMULQ   AX, R9
-	MOVQ    table_base+72(FP), R10
-	ADDQ    R10, R9
-	XORQ    R10, R10
-	JMP     weigh_test
+	MOVQ         words_base+120(FP), R8
+	MOVL         (R8)(DI*4), R8
+	IMULQ        CX, R8
+	MOVQ         table_base+96(FP), R9
+	ADDQ         R9, R8
+	VXORPS       Z3, Z3, Z3
+	LEAQ         4(DI), R9
+	MOVQ         words_len+128(FP), R10
+	CMPQ         R9, R10
+	CMOVQGE      DI, R9
+	MOVQ         words_base+120(FP), R10
+	MOVL         (R10)(R9*4), R9
+	IMULQ        CX, R9
+	MOVQ         table_base+96(FP), R10
+	ADDQ         R10, R9
+	VBROADCASTSS (SI)(DI*4), Z4
+	XORQ         R10, R10
+	JMP          weigh_test
 
 weigh:
-	PREFETCHT0  (R9)(R10*1)
-	VMOVUPS     (DX)(R10*1), Z4
-	VSUBPS      (BX)(R10*1), Z4, Z4
-	VMAXPS      Z2, Z4, Z4
-	VFMADD231PS (R8)(R10*1), Z4, Z3
-	ADDQ        $0x00000040, R10
+	PREFETCHT0   (R9)(R10*1)
+	VMOVUPS      (DX)(R10*1), Z5
+	VFNMADD231PS (BX)(R10*1), Z4, Z5
+	VMAXPS       Z2, Z5, Z5
+	VMULPS       (R8)(R10*1), Z5, Z5
+	VMOVUPS      Z5, (BX)(R10*1)
+	VADDPS       Z5, Z3, Z3
+	ADDQ         $0x00000040, R10
 
 weigh_test:
-	CMPQ          R10, AX
+	CMPQ          R10, CX
 	JLT           weigh
 	VEXTRACTF64X4 $0x01, Z3, Y4
 	VADDPS        Y4, Y3, Y3
@@ -614,33 +632,45 @@ weigh_test:
 	VADDPS        X4, X3, X3
 	VADDSS        X1, X3, X3
 	VDIVSS        X3, X0, X3
-	VBROADCASTSS  X3, Z3
-	MOVQ          counts_base+120(FP), R9
-	VBROADCASTSS  (R9)(DI*4), Z4
-	XORQ          R9, R9
-	JMP           add_test
-
-add:
-	VMOVUPS     (DX)(R9*1), Z5
-	VSUBPS      (BX)(R9*1), Z5, Z5
-	VMAXPS      Z2, Z5, Z5
-	VMULPS      (R8)(R9*1), Z5, Z5
-	VMULPS      Z3, Z5, Z5
-	VSUBPS      (BX)(R9*1), Z5, Z6
-	VMOVUPS     Z5, (BX)(R9*1)
-	VFMADD213PS (CX)(R9*1), Z4, Z6
-	VMOVUPS     Z6, (CX)(R9*1)
-	ADDQ        $0x00000040, R9
-
-add_test:
-	CMPQ R9, AX
-	JLT  add
-	ADDQ AX, BX
-	ADDQ $0x00000001, DI
+	VMOVSS        X3, (SI)(DI*4)
+	ADDQ          CX, BX
+	ADDQ          $0x00000001, DI
 
 word_test:
-	CMPQ DI, SI
+	CMPQ DI, AX
 	JLT  word
+	MOVQ part_base+24(FP), BX
+	MOVQ counts_base+144(FP), DI
+	XORQ R8, R8
+	JMP  lanes_test
+
+lanes:
+	MOVQ   weights_base+48(FP), R9
+	VXORPS Z0, Z0, Z0
+	ADDQ   R8, R9
+	XORQ   R10, R10
+	JMP    add_test
+
+add:
+	VBROADCASTSS (SI)(R10*4), Z1
+	VBROADCASTSS (DI)(R10*4), Z2
+	VMULPS       (R9), Z1, Z1
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         CX, R9
+	ADDQ         $0x00000001, R10
+
+add_test:
+	CMPQ    R10, AX
+	JLT     add
+	VSUBPS  (BX)(R8*1), Z0, Z1
+	VADDPS  (DX)(R8*1), Z1, Z1
+	VMOVUPS Z1, (DX)(R8*1)
+	VMOVUPS Z0, (BX)(R8*1)
+	ADDQ    $0x00000040, R8
+
+lanes_test:
+	CMPQ R8, CX
+	JLT  lanes
 	VZEROUPPER
 	RET
 

@@ -91,10 +91,11 @@ func TestDrawFollowsTheWeights(t *testing.T) {
 
 func TestRefineAgrees(t *testing.T) {
 	agree(t, 1e-4, func(r *rand.Rand, stride int) []float32 {
-		next, shares, table := floats(r, stride, 0), floats(r, 21*stride, 0), floats(r, 9*stride, 0)
+		mix, part, weights, norms := floats(r, stride, 3), floats(r, stride, 0), floats(r, 21*stride, 0), floats(r, 21, 0)
+		table := floats(r, 9*stride, 0)
 		clear(table[:stride]) // a word that no topic has
-		Refine(next, floats(r, stride, 2), shares, table, below[uint32](r, 21, 9), floats(r, 21, 1))
-		return slices.Concat(next, shares)
+		Refine(mix, part, weights, norms, table, below[uint32](r, 21, 9), floats(r, 21, 1))
+		return slices.Concat(mix, part, weights, norms)
 	})
 }
 
@@ -151,13 +152,17 @@ func BenchmarkKernels(b *testing.B) {
 	r := rand.New(rand.NewPCG(1, 2))
 	tokens := Tokens{below[uint32](r, n, words), below[uint16](r, n, 64), below[uint16](r, n, stride)}
 	table, mix, race, out := floats(r, words*stride, 1), floats(r, stride, 2), noise(r, n, stride), make([][2]uint16, n)
-	next, shares, weights, y := floats(r, stride, 0), floats(r, n*stride, 0), floats(r, n, 0), floats(r, 256, 0)
+	part, norms, shares, weights, y := floats(r, stride, 0), floats(r, n, 0), floats(r, n*stride, 0), floats(r, n, 0), floats(r, 256, 0)
 	scale, signs, sums := scales(r, stride), below[uint32](r, words*8, 1<<32), Table[int32](words*256)
 	for _, s := range supported() {
 		active = s
 		for name, f := range map[string]func(){
-			"Draw":     func() { Draw(out, tokens, table, table, scale, race) },
-			"Refine":   func() { Refine(next, mix, shares, table, tokens.Words, weights) },
+			"Draw": func() { Draw(out, tokens, table, table, scale, race) },
+			"Refine": func() {
+				for i := 0; i < n; i += 16 {
+					Refine(mix, part, shares, norms, table, tokens.Words[i:][:16], weights)
+				}
+			},
 			"AddSigns": func() { AddSigns(y, signs, tokens.Words, tokens.Words) },
 			"Scatter":  func() { Scatter(sums, tokens.Words, weights, y) },
 			"Product":  func() { Product(shares[:TileRows*n], table[:TileRows*stride], table) },

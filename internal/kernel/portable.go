@@ -25,20 +25,22 @@ func drawGo(moves [][2]uint16, words []uint32, docs, topics []uint16, wordTable,
 	return moved
 }
 
-func refineGo(next, mix, shares, table []float32, words []uint32, counts []float32) {
+func refineGo(mix, part, weights, norms, table []float32, words []uint32, counts []float32) {
 	n := len(mix)
-	next = next[:n]
 	for j, w := range words {
-		row, share, sum := table[int(w)*n:][:n], shares[j*n:][:n], float32(0)
+		row, weight, norm, sum := table[int(w)*n:][:n], weights[j*n:][:n], norms[j], float32(0)
 		for k, m := range mix {
-			sum += max(m-share[k], 0) * row[k]
+			weight[k] = max(m-weight[k]*norm, 0) * row[k]
+			sum += weight[k]
 		}
-		inverse := 1 / (sum + tiny)
-		for k, m := range mix {
-			v := max(m-share[k], 0) * row[k] * inverse
-			next[k] += counts[j] * (v - share[k])
-			share[k] = v
+		norms[j] = 1 / (sum + tiny)
+	}
+	for k, old := range part {
+		var sum float32
+		for j, norm := range norms {
+			sum += weights[j*n+k] * norm * counts[j]
 		}
+		mix[k], part[k] = mix[k]+(sum-old), sum
 	}
 }
 

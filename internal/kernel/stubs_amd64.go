@@ -8,7 +8,7 @@ package kernel
 func drawAVX2(moves [][2]uint16, words []uint32, docs []uint16, topics []uint16, wordTable []float32, docTable []float32, scale []float32, noise []float32, unit []float32) int
 
 //go:noescape
-func refineAVX2(next []float32, mix []float32, shares []float32, table []float32, words []uint32, counts []float32)
+func refineAVX2(mix []float32, part []float32, weights []float32, norms []float32, table []float32, words []uint32, counts []float32)
 
 //go:noescape
 func addSignsAVX2(sum []float32, signs []uint32, words []uint32, counts []uint32)
@@ -23,7 +23,7 @@ func productAVX2(c []float32, a []float32, b []float32, depth int)
 func drawAVX512(moves [][2]uint16, words []uint32, docs []uint16, topics []uint16, wordTable []float32, docTable []float32, scale []float32, noise []float32, unit []float32) int
 
 //go:noescape
-func refineAVX512(next []float32, mix []float32, shares []float32, table []float32, words []uint32, counts []float32)
+func refineAVX512(mix []float32, part []float32, weights []float32, norms []float32, table []float32, words []uint32, counts []float32)
 
 //go:noescape
 func addSignsAVX512(sum []float32, signs []uint32, words []uint32, counts []uint32)

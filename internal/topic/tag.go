@@ -94,13 +94,15 @@ func (m *Model) tagger(s *bag.Set, rows []int32) *tagger {
 
 // tagger takes the refinement step on the bags of one set, one at a time.
 type tagger struct {
-	model                     *Model
-	set                       *bag.Set
-	rows                      []int32
-	words                     []uint32
-	present                   []int
-	gains                     []gain
-	counts, mix, next, shares []float32
+	model             *Model
+	set               *bag.Set
+	rows              []int32
+	words             []uint32
+	present           []int
+	gains             []gain
+	counts, mix, next []float32
+	// These are as [kernel.Refine] has them. parts has a row for each step.
+	parts, weights, norms []float32
 }
 
 // settle finds bag d's mixture, and returns how many of its tokens the model knows. It holds the topics fixed, and repeats
@@ -118,20 +120,20 @@ func (t *tagger) settle(d int) (tokens float32) {
 			tokens += float32(counts[j])
 		}
 	}
-	if need := len(words) * stride; need > len(t.shares) {
-		t.shares = kernel.Table[float32](need + need/2)
+	n := len(t.words)
+	if n > len(t.norms) {
+		t.norms, t.weights, t.parts = make([]float32, 2*n), kernel.Table[float32](2*n*stride), kernel.Table[float32]((2*n/stepWords+1)*stride)
 	}
-	clear(t.shares[:len(t.words)*stride])
+	clear(t.norms[:n])
+	clear(t.parts[:(n+stepWords-1)/stepWords*stride])
 	sweeps := shortSweeps
-	if len(t.words) >= longDocument {
+	if n >= longDocument {
 		sweeps = longSweeps
 	}
 	copy(t.mix, m.alpha)
 	for range sweeps {
-		for from := 0; from < len(t.words); from += stepWords {
-			copy(t.next, t.mix)
-			kernel.Refine(t.next, t.mix, t.shares[from*stride:], m.table, t.words[from:min(from+stepWords, len(t.words))], t.counts[from:])
-			t.mix, t.next = t.next, t.mix
+		for from := 0; from < n; from += stepWords {
+			kernel.Refine(t.mix, t.parts[from/stepWords*stride:], t.weights[from*stride:], t.norms[from:], m.table, t.words[from:min(from+stepWords, n)], t.counts[from:])
 		}
 	}
 	return tokens
@@ -161,8 +163,7 @@ func (t *tagger) report(tokens float32, out *sparse.Matrix[float32]) {
 // count adds the shares of bag d, which must be the last one settled, to the tally. Most documents
 // are in few topics, so leaving out the traces of the others saves most of the work, here and later.
 func (t *tagger) count(d int, tally Tally) {
-	const trace = 0.2 // tokens
-	m, stride := t.model, len(t.mix)
+	m, stride, trace := t.model, len(t.mix), min(1, 0.2+float32(len(t.words))/100) // in tokens
 	t.present = t.present[:0]
 	for k, a := range m.alpha {
 		if t.next[k] = t.mix[k] - a; t.next[k] > trace {
@@ -170,7 +171,7 @@ func (t *tagger) count(d int, tally Tally) {
 		}
 	}
 	words, counts := t.set.Bag(d)
-	shares := t.shares
+	shares := t.weights
 	for j, w := range words {
 		share := t.next
 		if t.rows[w] >= 0 {
@@ -179,7 +180,7 @@ func (t *tagger) count(d int, tally Tally) {
 		if tally.Rows[w] < 0 {
 			continue
 		}
-		sum := float32(1e-20)
+		sum := float32(1e-30)
 		for _, k := range t.present {
 			sum += share[k]
 		}

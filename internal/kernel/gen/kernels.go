@@ -87,39 +87,47 @@ func (s isa) draw() {
 	finish()
 }
 
+// refine has two passes, so that no word waits for the division of the one before.
 func (s isa) refine() {
-	s.function("refine", "func(next, mix, shares, table []float32, words []uint32, counts []float32)")
-	stride, next, mix, share := size("mix"), base("next"), base("mix"), base("shares")
+	s.function("refine", "func(mix, part, weights, norms, table []float32, words []uint32, counts []float32)")
+	n, stride, mix, weights, norms := length("words"), size("mix"), base("mix"), base("weights"), base("norms")
 	one, floor, zero := s.splat(math.Float32bits(1)), s.splat(math.Float32bits(tiny)), s.zero()
-	loop("word", length("words"), 1, func(j Register) {
-		word, sum := row(element32("words", j), stride, "table"), s.zero()
-		coming := row(ahead("words", j, 3), stride, "table")
-		others := func(k Register) VecVirtual {
-			v := s.vec()
-			VMOVUPS(at(mix, k, 1), v)
-			VSUBPS(at(share, k, 1), v, v)
-			VMAXPS(zero, v, v)
-			return v
-		}
+	loop("word", n, 1, func(j Register) {
+		word, sum, norm := row(element32("words", j), stride, "table"), s.zero(), s.vec()
+		coming := row(ahead("words", j, 4), stride, "table")
+		VBROADCASTSS(at(norms, j, 4), norm)
 		loop("weigh", stride, s.bytes, func(k Register) {
 			PREFETCHT0(at(coming, k, 1))
-			VFMADD231PS(at(word, k, 1), others(k), sum)
+			v := s.vec()
+			VMOVUPS(at(mix, k, 1), v)
+			VFNMADD231PS(at(weights, k, 1), norm, v)
+			VMAXPS(zero, v, v)
+			VMULPS(at(word, k, 1), v, v)
+			VMOVUPS(v, at(weights, k, 1))
+			VADDPS(v, sum, sum)
 		})
-		total, inverse, count := s.reduce(sum, VADDPS), s.vec(), s.vec()
+		total := s.reduce(sum, VADDPS)
 		VADDSS(floor.AsX(), total, total)
 		VDIVSS(total, one.AsX(), total)
-		VBROADCASTSS(total, inverse)
-		VBROADCASTSS(at(base("counts"), j, 4), count)
-		loop("add", stride, s.bytes, func(k Register) {
-			v, change := others(k), s.vec()
-			VMULPS(at(word, k, 1), v, v)
-			VMULPS(inverse, v, v)
-			VSUBPS(at(share, k, 1), v, change)
-			VMOVUPS(v, at(share, k, 1))
-			VFMADD213PS(at(next, k, 1), count, change)
-			VMOVUPS(change, at(next, k, 1))
+		VMOVSS(total, at(norms, j, 4))
+		ADDQ(stride, weights)
+	})
+	part, counts := base("part"), base("counts")
+	loop("lanes", stride, s.bytes, func(k Register) {
+		weight, sum, v := base("weights"), s.zero(), s.vec()
+		ADDQ(k, weight)
+		loop("add", n, 1, func(j Register) {
+			share, count := s.vec(), s.vec()
+			VBROADCASTSS(at(norms, j, 4), share)
+			VBROADCASTSS(at(counts, j, 4), count)
+			VMULPS(Mem{Base: weight}, share, share)
+			VFMADD231PS(share, count, sum)
+			ADDQ(stride, weight)
 		})
-		ADDQ(stride, share)
+		VSUBPS(at(part, k, 1), sum, v)
+		VADDPS(at(mix, k, 1), v, v)
+		VMOVUPS(v, at(mix, k, 1))
+		VMOVUPS(sum, at(part, k, 1))
 	})
 	finish()
 }
