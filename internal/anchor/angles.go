@@ -23,24 +23,22 @@ func Gaussian(n, dims int, seed uint64) Points {
 	return directions
 }
 
-// Maximisers returns, for each direction, the first of the points that lie furthest along it.
-func Maximisers(points, directions Points) []int {
-	best := make([]int, directions.Len())
-	dots(directions, points, func(i int, v []float32) { best[i] = kernel.ArgMax(v) })
-	return best
-}
-
-// SolidAngles estimates each point's solid angle, as a share of the sphere, from n random directions.
+// SolidAngles estimates each point's solid angle, as a share of the sphere, from n random directions
+// in opposite pairs, each of which costs only one projection.
 func SolidAngles(points Points, n int, seed uint64) []float32 {
 	angles := make([]float32, points.Len())
 	if len(angles) == 0 {
 		return nil
 	}
-	for _, i := range Maximisers(points, Gaussian(n, points.Dims, seed)) {
+	furthest := make([]int, (n+1)/2*2)
+	dots(Gaussian(len(furthest)/2, points.Dims, seed), points, func(i int, v []float32) {
+		furthest[2*i], furthest[2*i+1] = kernel.ArgMax(v), kernel.ArgMin(v)
+	})
+	for _, i := range furthest {
 		angles[i]++
 	}
 	for i := range angles {
-		angles[i] /= float32(n)
+		angles[i] /= float32(len(furthest))
 	}
 	return angles
 }

@@ -128,7 +128,7 @@ func (c *Chain) arrange(b *block, keys, spare []uint64) {
 	b.end = b.start + len(keys)
 }
 
-func (c *Chain) row(w int) []float32 { return c.table[w*c.stride:][:len(c.Alpha)] }
+func (c *Chain) row(w int) []float32 { return c.table[w*c.stride:][:c.stride] }
 
 // Count is how many tokens of word w topic k has, those of the base included.
 func (c *Chain) Count(w, k int) float32 { return max(0, c.table[w*c.stride+k]-c.priors[w]) }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"steradian.example/steradian/internal/kernel"
 )
 
 const (
@@ -34,9 +36,10 @@ type company struct {
 // Leads returns each topic's likeliest words, in order.
 func (c *Chain) Leads() [][]uint32 {
 	leads, least := make([][]uint32, len(c.Alpha)), make([]float32, len(c.Alpha))
+	places := make([]uint16, c.stride)
 	for w, prior := range c.priors {
-		for k, v := range c.row(w) {
-			if v-prior > least[k]+0.5 {
+		for _, k := range kernel.Above(places, c.row(w), prior+0.5) {
+			if k := int(k); c.Count(w, k) > least[k]+0.5 {
 				leads[k] = c.best(append(leads[k], uint32(w)), k, k)
 				if len(leads[k]) == leadWords {
 					least[k] = c.Count(int(leads[k][leadWords-1]), k)

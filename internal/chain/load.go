@@ -71,7 +71,7 @@ func (c *Chain) Relabel(labels *Labels, t Topics) {
 	}
 	parallel.Ranges(c.words, 4096, func(start, end int) {
 		for w := start; w < end; w++ {
-			from, to := old.row(w), c.table[w*c.stride:][:c.stride]
+			from, to := old.row(w), c.row(w)
 			for _, r := range moved {
 				copy(to[r.to:], from[r.from:][:r.length])
 			}

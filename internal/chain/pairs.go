@@ -4,8 +4,9 @@ import (
 	"math"
 	"sync"
 
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
 
+	"steradian.example/steradian/internal/kernel"
 	"steradian.example/steradian/internal/parallel"
 )
 
@@ -32,7 +33,7 @@ func (p *Pairs) Cosine(a, b int) float64 {
 	return p.products[p.at(a, b)] / (math.Sqrt(p.products[p.at(a, a)]*p.products[p.at(b, b)]) + 1e-30)
 }
 
-func (p *Pairs) at(a, b int) int { return min(a, b)*p.k + max(a, b) }
+func (p *Pairs) at(a, b int) int { return max(a, b)*p.k + min(a, b) }
 
 // entropies tabulates x log x for small whole numbers.
 type entropies [1 << 14]float32
@@ -54,7 +55,7 @@ func (t *entropies) mixing(a, b int) float64 {
 }
 
 func largeMixing(a, b float64) float64 {
-	return (a + b) * stat.Entropy([]float64{a / (a + b), b / (a + b)})
+	return a*math.Log1p(b/max(a, 1)) + b*math.Log1p(a/max(b, 1))
 }
 
 // Compare measures all pairs of topics. Only a word or document that two topics share says
@@ -62,54 +63,63 @@ func largeMixing(a, b float64) float64 {
 // unless there are no documents, since a new topic has had no chance of a share in it.
 func (c *Chain) Compare() *Pairs {
 	k := len(c.Alpha)
-	p := &Pairs{make([]float64, k), k, make([]float64, k*k), make([]float64, k*k), make([]float64, k*k)}
-	entropy := xLogX()
-	documents := func() {
-		having := make([]int, k)
-		share := c.eachDocument(priorTokens, func(topics []uint16, counts []int32) {
-			for i, a := range topics {
-				having[a]++
-				for _, b := range topics[:i] {
-					p.documents[p.at(int(a), int(b))] += entropy.mixing(int(counts[a]), int(counts[b]))
-				}
-			}
-		})
-		for i := range p.documents {
-			p.documents[i] = (p.documents[i] + entropy.mixing(having[i/k], having[i%k])) / share
+	var p, odd *Pairs
+	var documents []float64
+	parallel.Do(func() { p = c.compareWords(0) }, func() { odd = c.compareWords(1) }, func() { documents = c.compareDocuments() })
+	floats.Add(p.Sizes, odd.Sizes)
+	floats.Add(p.words, odd.words)
+	floats.Add(p.products, odd.products)
+	p.documents = documents
+	for a := range k {
+		for b := range a {
+			p.words[a*k+b] += xLogX().mixing(int(p.Sizes[a]), int(p.Sizes[b]))
 		}
 	}
-	words := func() {
-		topics, counts, totals, row := make([]int, 0, k), make([]int, 0, k), make([]int, k), make([]float32, k)
-		for w, prior := range c.priors {
-			topics, counts = topics[:0], counts[:0]
-			copy(row, c.row(w))
-			if c.documents.Len() > 0 && w < c.Base.Len() {
-				columns, base := c.Base.Row(w)
-				for i, t := range columns {
-					row[t] -= base[i]
-				}
-			}
-			for t, v := range row {
-				if v >= prior+0.5 {
-					topics, counts = append(topics, t), append(counts, int(v-prior+0.5))
-				}
-			}
-			for i, a := range topics {
-				totals[a] += counts[i]
-				n, losses, products := counts[i], p.words[a*k:][:k], p.products[a*k:][:k]
-				for j := i; j < len(topics); j++ {
-					losses[topics[j]] -= entropy.mixing(n, counts[j])
-					products[topics[j]] += float64(n * counts[j])
-				}
-			}
-		}
-		for a := range k {
-			p.Sizes[a] = float64(totals[a])
-			for b := a; b < k; b++ {
-				p.words[a*k+b] += entropy.mixing(totals[a], totals[b])
-			}
-		}
-	}
-	parallel.Do(words, documents)
 	return p
+}
+
+// compareWords sums over every other word, from the first given.
+func (c *Chain) compareWords(first int) *Pairs {
+	k, entropy := len(c.Alpha), xLogX()
+	p := &Pairs{Sizes: make([]float64, k), k: k, words: make([]float64, k*k), products: make([]float64, k*k)}
+	places, counts, row := make([]uint16, c.stride), make([]int, k), make([]float32, c.stride)
+	for w := first; w < c.words; w += 2 {
+		copy(row, c.row(w))
+		if c.documents.Len() > 0 && w < c.Base.Len() {
+			columns, base := c.Base.Row(w)
+			for i, t := range columns {
+				row[t] -= base[i]
+			}
+		}
+		topics := kernel.Above(places, row, c.priors[w]+0.5)
+		for i, a := range topics {
+			n, losses, products := int(row[a]-c.priors[w]+0.5), p.words[int(a)*k:][:k], p.products[int(a)*k:][:k]
+			counts[i] = n
+			p.Sizes[a] += float64(n)
+			for j, b := range topics[:i+1] {
+				losses[b] -= entropy.mixing(n, counts[j])
+				products[b] += float64(n * counts[j])
+			}
+		}
+	}
+	return p
+}
+
+func (c *Chain) compareDocuments() []float64 {
+	k, entropy := len(c.Alpha), xLogX()
+	gains, having := make([]float64, k*k), make([]int, k)
+	share := c.eachDocument(priorTokens, func(topics []uint16, counts []int32) {
+		for i, a := range topics {
+			having[a]++
+			for _, b := range topics[:i] {
+				gains[int(max(a, b))*k+int(min(a, b))] += entropy.mixing(int(counts[a]), int(counts[b]))
+			}
+		}
+	})
+	for a := range k {
+		for b := range a {
+			gains[a*k+b] = (gains[a*k+b] + entropy.mixing(having[a], having[b])) / share
+		}
+	}
+	return gains
 }

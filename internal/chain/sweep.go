@@ -55,11 +55,11 @@ func (c *Chain) Mean(n int, floor float32) (mean sparse.Matrix[float32]) {
 	c.sweep(n, c.blocks, parallel.Step[worker]{N: (len(sum) + part - 1) / part, Task: func(_ worker, i int) {
 		gonum.Implementation{}.Saxpy(min(part, len(sum)-i*part), 1/float32(n), c.table[i*part:], 1, sum[i*part:], 1)
 	}})
+	places := make([]uint16, c.stride)
 	for w, prior := range c.priors {
-		for k, v := range sum[w*c.stride:][:len(c.Alpha)] {
-			if v-prior > floor {
-				mean.Add(k, v-prior)
-			}
+		row := sum[w*c.stride:][:c.stride]
+		for _, k := range kernel.Above(places, row, prior+floor) {
+			mean.Add(int(k), row[k]-prior)
 		}
 		mean.End()
 	}

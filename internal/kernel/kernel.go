@@ -4,7 +4,7 @@
 // which is a multiple of [Lanes]. Every function checks its arguments before it enters assembly,
 // and panics on a wrong shape as an index out of range would.
 //
-// [Draw], [AddSigns], [Scatter] and [ArgMax] give the same bits in every set. [Refine] and
+// [Draw], [AddSigns], [Scatter], [ArgMax] and [Above] give the same bits in every set. [Refine] and
 // [Product] add in an order that depends on the set, and so agree only to rounding.
 package kernel
 
@@ -33,7 +33,8 @@ type set struct {
 	addSigns func(sum []float32, signs, words, counts []uint32)
 	scatter  func(table []int32, rows []uint32, weights, from []float32)
 	product  func(c, a, b []float32, depth int)
-	argMax   func(v []float32) int
+	argMax   func(v []float32, sign float32) int
+	above    func(places []uint16, v []float32, floor float32) int
 }
 
 var active = supported()[0]
@@ -127,7 +128,19 @@ func Product(c, a, b []float32) {
 // ArgMax is the first place of the largest value of v, which is padded and holds no NaN.
 func ArgMax(v []float32) int {
 	check(padded(len(v)))
-	return active.argMax(v)
+	return active.argMax(v, 1)
+}
+
+// ArgMin is [ArgMax] for the smallest value.
+func ArgMin(v []float32) int {
+	check(padded(len(v)))
+	return active.argMax(v, -1)
+}
+
+// Above lists in places where v, which is padded, is above floor.
+func Above(places []uint16, v []float32, floor float32) []uint16 {
+	check(padded(len(v)) && len(places) >= len(v))
+	return places[:active.above(places, v, floor)]
 }
 
 func padded(n int) bool { return n > 0 && n%Lanes == 0 }

@@ -862,20 +862,24 @@ tile_test:
 	VZEROUPPER
 	RET
 
-// func argMaxAVX2(v []float32) int
-// Requires: AVX, AVX2
-TEXT ·argMaxAVX2(SB), NOSPLIT, $0-32
-	MOVQ    v_base+0(FP), AX
-	MOVQ    v_len+8(FP), CX
-	SHLQ    $0x02, CX
-	VMOVUPS (AX), Y0
-	VMOVAPS Y0, Y1
-	XORQ    DX, DX
-	JMP     largest_test
+// func argMaxAVX2(v []float32, sign float32) int
+// Requires: AVX, AVX2, SSE
+TEXT ·argMaxAVX2(SB), NOSPLIT, $0-40
+	MOVQ         v_base+0(FP), AX
+	MOVQ         v_len+8(FP), CX
+	SHLQ         $0x02, CX
+	MOVSS        sign+24(FP), X0
+	VBROADCASTSS X0, Y2
+	VMULPS       (AX), Y2, Y0
+	VMOVAPS      Y0, Y1
+	XORQ         DX, DX
+	JMP          largest_test
 
 largest:
-	VMAXPS (AX)(DX*1), Y0, Y0
-	VMAXPS 32(AX)(DX*1), Y1, Y1
+	VMULPS (AX)(DX*1), Y2, Y3
+	VMAXPS Y3, Y0, Y0
+	VMULPS 32(AX)(DX*1), Y2, Y3
+	VMAXPS Y3, Y1, Y1
 	ADDQ   $0x00000040, DX
 
 largest_test:
@@ -889,6 +893,7 @@ largest_test:
 	VPSHUFD      $0xb1, X0, X1
 	VMAXPS       X1, X0, X0
 	VBROADCASTSS X0, Y0
+	VMULPS       Y2, Y0, Y0
 	XORQ         SI, SI
 	JMP          search_test
 
@@ -908,6 +913,46 @@ search_test:
 done:
 	SHRQ $0x02, BX
 	ADDQ DX, BX
-	MOVQ BX, ret+24(FP)
+	MOVQ BX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func aboveAVX2(places []uint16, v []float32, floor float32) int
+// Requires: AVX, AVX2, SSE
+TEXT ·aboveAVX2(SB), NOSPLIT, $0-64
+	MOVQ         v_base+24(FP), AX
+	MOVQ         places_base+0(FP), CX
+	MOVSS        floor+48(FP), X0
+	VBROADCASTSS X0, Y0
+	XORQ         DX, DX
+	MOVQ         v_len+32(FP), BX
+	XORQ         SI, SI
+	JMP          lanes_test
+
+lanes:
+	VCMPPS    $0x01, (AX)(SI*4), Y0, Y1
+	VMOVMSKPS Y1, DI
+	VCMPPS    $0x01, 32(AX)(SI*4), Y0, Y1
+	VMOVMSKPS Y1, R8
+	SHLL      $0x08, R8
+	ORL       R8, DI
+	JZ        listed
+
+list:
+	BSFL DI, R9
+	ADDL SI, R9
+	MOVW R9, (CX)(DX*2)
+	INCQ DX
+	LEAL -1(DI), R8
+	ANDL R8, DI
+	JNZ  list
+
+listed:
+	ADDQ $0x00000010, SI
+
+lanes_test:
+	CMPQ SI, BX
+	JLT  lanes
+	MOVQ DX, ret+56(FP)
 	VZEROUPPER
 	RET

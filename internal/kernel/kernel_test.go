@@ -131,9 +131,20 @@ func TestArgMaxAgrees(t *testing.T) {
 		v := floats(r, stride, -2)
 		for range 50 {
 			v[r.IntN(stride)] = slices.Max(v) + float32(r.IntN(2))
-			places = append(places, ArgMax(v))
+			places = append(places, ArgMax(v), ArgMin(v))
 		}
 		return places
+	})
+}
+
+func TestAboveAgrees(t *testing.T) {
+	agree(t, 0, func(r *rand.Rand, stride int) (all []uint16) {
+		v := floats(r, stride, 0)
+		for _, floor := range []float32{-1, v[3], 0.95, 1} {
+			places := Above(make([]uint16, stride), v, floor)
+			all = append(append(all, uint16(len(places))), places...)
+		}
+		return all
 	})
 }
 

@@ -2,7 +2,7 @@ package kernel
 
 import "math"
 
-var portable = set{"portable", drawGo, refineGo, addSignsGo, scatterGo, productGo, argMaxGo}
+var portable = set{"portable", drawGo, refineGo, addSignsGo, scatterGo, productGo, argMaxGo, aboveGo}
 
 // tiny keeps a word that no topic has from dividing by zero.
 const tiny = 1e-30
@@ -84,11 +84,21 @@ func productGo(c, a, b []float32, depth int) {
 	}
 }
 
-func argMaxGo(v []float32) (best int) {
+func argMaxGo(v []float32, sign float32) (best int) {
 	for i, x := range v {
-		if x > v[best] {
+		if sign*x > sign*v[best] {
 			best = i
 		}
 	}
 	return best
+}
+
+func aboveGo(places []uint16, v []float32, floor float32) (n int) {
+	for i, x := range v {
+		if x > floor {
+			places[n] = uint16(i)
+			n++
+		}
+	}
+	return n
 }

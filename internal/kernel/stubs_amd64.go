@@ -35,4 +35,7 @@ func scatterAVX512(table []int32, rows []uint32, weights []float32, from []float
 func productAVX512(c []float32, a []float32, b []float32, depth int)
 
 //go:noescape
-func argMaxAVX2(v []float32) int
+func argMaxAVX2(v []float32, sign float32) int
+
+//go:noescape
+func aboveAVX2(places []uint16, v []float32, floor float32) int

@@ -127,7 +127,7 @@ func (e *estimate) addDocuments(moved, places []uint32) {
 	e.Sample.filter(func(d int) bool { return e.Sample.Keys[d] >= e.Age }, moved)
 	s := &e.Sample
 	e.fresh = s.Len()
-	s.Words = slices.Grow(s.Words, len(kept.Words))
+	s.Words, s.Ends, s.Keys = slices.Grow(s.Words, len(kept.Words)), slices.Grow(s.Ends, len(kept.Ends)), slices.Grow(s.Keys, len(kept.Ends))
 	for d, position := range kept.Positions {
 		start, end := packed.Span(kept.Ends, d)
 		for _, w := range kept.Words[start:end] {

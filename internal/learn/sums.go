@@ -60,7 +60,7 @@ func (s *Sums) Add(e *bag.Epoch, flags packed.Slice[uint8], m *topic.Model, tags
 	if m != nil && len(m.Topics) == 0 {
 		m = nil
 	}
-	var counted []int
+	counted, keptTokens := make([]int, 0, e.Len()), 0
 	bypassed, tokens, kept := make([]bool, e.Len()), make([]uint32, len(e.Hashes)), make([]bool, len(e.Hashes))
 	for d, fate := range e.Fates {
 		if fate != bag.Counted {
@@ -71,7 +71,9 @@ func (s *Sums) Add(e *bag.Epoch, flags packed.Slice[uint8], m *topic.Model, tags
 		words, counts := e.Bag(d)
 		for j, w := range words {
 			tokens[w] += counts[j]
-			kept[w] = kept[w] || !bypassed[d]
+			if !bypassed[d] {
+				kept[w], keptTokens = true, keptTokens+int(counts[j])
+			}
 		}
 	}
 	s.Sketch.Add(&e.Set, counted, func(w int) bool { return flags[w] == head })
@@ -86,6 +88,9 @@ func (s *Sums) Add(e *bag.Epoch, flags packed.Slice[uint8], m *topic.Model, tags
 			s.Tokens[places[i]] += n
 		}
 	}
+	s.Kept.Words.Room(keptTokens)
+	s.Kept.Ends.Room(len(counted))
+	s.Kept.Positions.Room(len(counted))
 	for _, d := range counted {
 		if !bypassed[d] {
 			s.Kept.add(e, d, places)

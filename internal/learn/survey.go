@@ -53,6 +53,8 @@ func (s *Survey) gather(sums []*Sums) {
 	// Ranking by the hashes' leading bits first leaves the exact sort almost nothing to do.
 	entries = vocab.Pick(entries, vocab.Rank(keys))
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.hash, b.hash) })
+	s.Words.Hashes.Room(n)
+	s.Tokens.Room(n)
 	for i, e := range entries {
 		part := sums[e.part]
 		if i == 0 || e.hash != entries[i-1].hash {
@@ -68,7 +70,7 @@ func (s *Survey) gather(sums []*Sums) {
 
 func (s *Survey) gatherKept(sums []*Sums, places [][]uint32) {
 	type piece struct{ part, place uint32 }
-	var order []piece
+	order := make([]piece, 0, s.Span.Documents)
 	var tokens int
 	for i, part := range sums {
 		tokens += len(part.Kept.Words)
@@ -104,7 +106,7 @@ func (s *Survey) gatherCounts(sums []*Sums, places [][]uint32) {
 		columns   []int
 		row, next int32
 	}
-	sources, first := []source{{}}, make([]int32, s.Words.Len())
+	sources, first := make([]source, 1, 1+len(sums)*s.Words.Len()/2), make([]int32, s.Words.Len())
 	for i, part := range sums {
 		for j, t := range part.Tallies {
 			columns := make([]int, len(t.IDs))

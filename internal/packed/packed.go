@@ -5,6 +5,7 @@ package packed
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/vmihailenco/msgpack/v5"
@@ -52,6 +53,20 @@ func (s *Slice[T]) DecodeMsgpack(dec *msgpack.Decoder) error {
 	return dec.ReadFull(s.Bytes())
 }
 
+// Room makes room for n more elements. It doubles a slice of any size, where append would add only
+// a quarter to a large one, and so copy it five times over.
+func (s *Slice[T]) Room(n int) {
+	if len(*s)+n > cap(*s) {
+		*s = slices.Grow(*s, cap(*s)+n)
+	}
+}
+
+// Push appends v.
+func (s *Slice[T]) Push(v T) {
+	s.Room(1)
+	*s = append(*s, v)
+}
+
 // Strings is a list of strings in one buffer. It only grows.
 type Strings struct {
 	Data Slice[byte]
@@ -63,6 +78,10 @@ func (s *Strings) Len() int { return len(s.Ends) }
 
 // Append adds a copy of v.
 func (s *Strings) Append(v string) {
+	if len(s.Data)+len(v) > cap(s.Data) || len(s.Ends) == cap(s.Ends) {
+		s.Data.Room(len(v))
+		s.Ends.Room(1)
+	}
 	s.Data = append(s.Data, v...)
 	s.Ends = append(s.Ends, uint32(len(s.Data)))
 }

@@ -34,7 +34,8 @@ func (w *Window) Seen(hash uint64) bool {
 	if *slot == hash {
 		return true
 	}
-	*slot, w.New = hash, append(w.New, hash)
+	*slot = hash
+	w.New.Push(hash)
 	seen := *w.old.slot(hash) == hash
 	if len(w.New) >= w.Size {
 		w.Old, w.New, w.old, w.new = w.New, w.Old[:0], w.new, w.old

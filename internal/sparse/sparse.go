@@ -2,8 +2,6 @@
 package sparse
 
 import (
-	"slices"
-
 	"steradian.example/steradian/internal/packed"
 )
 
@@ -25,9 +23,8 @@ func (m *Matrix[T]) Row(i int) ([]uint16, []T) {
 
 // Add puts a value in the row being built.
 func (m *Matrix[T]) Add(column int, v T) {
-	if n := len(m.Values); n == cap(m.Values) { // append would add only a quarter, and so copy five times over
-		m.Columns, m.Values = slices.Grow(m.Columns, n+1), slices.Grow(m.Values, n+1)
-	}
+	m.Columns.Room(1)
+	m.Values.Room(1)
 	m.Columns, m.Values = append(m.Columns, uint16(column)), append(m.Values, v)
 }
 

@@ -40,7 +40,11 @@ func (s *Store) Entries(ctx context.Context, from uint64) iter.Seq2[Entry, error
 // EntriesOf yields any stream's messages as entries.
 func (s *Store) EntriesOf(ctx context.Context, stream jetstream.Stream, from jetstream.ConsumerConfig) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		for d, err := range bus.Follow(ctx, s.Conn, stream, from, bus.ByBytes(s.Conn)) {
+		ahead := bus.ByBytes(s.Conn)
+		if s.Settings.Batch { // a bound by size has room for a million messages, which the collector must scan
+			ahead = jetstream.PullMaxMessages(8)
+		}
+		for d, err := range bus.Follow(ctx, s.Conn, stream, from, ahead) {
 			if err != nil {
 				yield(Entry{}, fmt.Errorf("reading %s: %w", stream.CachedInfo().Config.Name, err))
 				return

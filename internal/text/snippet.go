@@ -17,6 +17,9 @@ func Snippet(text string) string {
 	if len(text) <= bag.MaxSnippet && tidy(text) {
 		return text
 	}
+	if head := cut(text, bag.MaxSnippet+2*utf8.UTFMax); len(text) > len(head) && tidy(strings.TrimSuffix(head, " ")) {
+		return shorten(head)
+	}
 	// Only markup can make the start of the text depend on what comes much later.
 	if head := cut(strings.TrimSpace(text), 8*bag.MaxSnippet); strings.IndexByte(head, '<') < 0 {
 		text = head
@@ -32,14 +35,19 @@ func Snippet(text string) string {
 			line, gap = append(line, ' '), false
 		}
 		if line = utf8.AppendRune(line, r); len(line) > bag.MaxSnippet {
-			start := cut(string(line), bag.MaxSnippet-len(ellipsis))
-			if space := strings.LastIndexByte(start, ' '); space > len(start)-maxLetters {
-				start = start[:space]
-			}
-			return start + ellipsis
+			return shorten(string(line))
 		}
 	}
 	return string(line)
+}
+
+// shorten ends a line that is too long, if it can between words.
+func shorten(line string) string {
+	start := cut(line, bag.MaxSnippet-len(ellipsis))
+	if space := strings.LastIndexByte(start, ' '); space > len(start)-maxLetters {
+		start = start[:space]
+	}
+	return start + ellipsis
 }
 
 // tidy reports whether text is its own snippet, given that it is short enough.

@@ -24,7 +24,7 @@ func (l *List) Place(hash uint64) (w int, added bool) {
 	if w, ok := l.Find(hash); ok {
 		return w, false
 	}
-	l.Hashes = append(l.Hashes, hash)
+	l.Hashes.Push(hash)
 	return len(l.Hashes) - 1, true
 }
 

@@ -19,8 +19,10 @@ import (
 const (
 	// tick is the longest that a document waits for its epoch to be cut.
 	tick = 100 * time.Millisecond
-	// epochBytes ends an epoch. It is a little under a publisher's full batch.
-	epochBytes = 448 << 10
+	// An epoch of bulkBytes, a little under a publisher's full batch, is part of a bulk load. The first
+	// epochs end there, so that a small input uses every core. Later ones grow to maxGrowth times as
+	// much, since much of their cost is for each distinct word.
+	bulkBytes, maxGrowth = 448 << 10, 4
 )
 
 // epoch is a cut whose slice has gone to ingest.
@@ -49,7 +51,7 @@ type cutter struct {
 	arrival        time.Time
 	// estimate is the last cut that ordered an estimate.
 	estimate epoch
-	// bulk is when an epoch was last cut because it was full.
+	// bulk is when a bulk load was last seen.
 	bulk time.Time
 }
 
@@ -121,8 +123,9 @@ func (c *cutter) lead(ctx context.Context, entries <-chan store.Entry, nudges <-
 				ticker.Reset(tick)
 				resting = false
 			}
-			if err = c.take(ctx, &entry); err == nil && (c.slicer.Bytes >= epochBytes || most > 0 && c.slicer.Documents >= most) {
-				err, c.bulk = c.cut(ctx, wire.Cut{Bulk: true}), time.Now()
+			full := bulkBytes * int(min(1+c.sequence/8, maxGrowth))
+			if err = c.take(ctx, &entry); err == nil && (c.slicer.Bytes >= full || most > 0 && c.slicer.Documents >= most) {
+				err = c.cut(ctx, wire.Cut{Bulk: true})
 			}
 		case <-ticker.C:
 			if c.slicer.Bytes == 0 && c.estimate.Last == c.read && !resting {
@@ -181,9 +184,10 @@ func (c *cutter) flush(ctx context.Context) error {
 // cut records a cut after the last message taken. It fails if another process has made one.
 func (c *cutter) cut(ctx context.Context, cut wire.Cut) (err error) {
 	cut.Last = c.read
-	if c.store.Settings.Batch {
-		cut.Bulk = true
-	} else {
+	if cut.Bulk = cut.Bulk || c.store.Settings.Batch || c.slicer.Bytes >= bulkBytes; cut.Bulk {
+		c.bulk = time.Now()
+	}
+	if !c.store.Settings.Batch {
 		c.board.read(func(b *board) { cut.Version = b.head.Version })
 	}
 	c.sequence, err = bus.Send(ctx, c.store.JS, c.store.Subject("cuts.log"), &cut, jetstream.WithExpectLastSequence(c.sequence))

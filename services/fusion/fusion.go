@@ -22,8 +22,8 @@ import (
 	"steradian.example/steradian/schemas/wire"
 )
 
-// window is the most epochs that wait for ingest, and the most that wait for the shards.
-const window = 24
+// window is the most epochs that wait for ingest, and for the shards unless there are more of those.
+const window = 8
 
 // Options configure [Run].
 type Options struct {

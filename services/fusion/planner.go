@@ -55,7 +55,7 @@ func (p *planner) plan(ctx context.Context, e epoch) error {
 	err := p.board.await(ctx, func(b *board) (ready bool) {
 		metrics.Lag.Set(time.Since(e.arrival).Seconds())
 		parcel, ready = b.bagged[e.sequence]
-		return ready && len(b.untagged) < window
+		return ready && len(b.untagged) < max(window, b.tuning.Shards)
 	})
 	if err != nil {
 		return err
@@ -118,7 +118,7 @@ func (p *planner) observe(ctx context.Context, e epoch, parcel wire.Parcel) erro
 	}
 
 	// In a batch pipeline no shard takes over another's span, so an epoch is done with once it is summed.
-	if p.store.Settings.Batch && e.sequence%8 == 0 {
+	if p.store.Settings.Batch {
 		if err := p.store.TrimParcels(ctx, p.name, spent); err != nil {
 			return err
 		}

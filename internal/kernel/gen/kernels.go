@@ -241,16 +241,21 @@ func (s isa) product() {
 
 // argMax finds the largest value and then looks for it. It is too short to gain from AVX-512.
 func argMax() {
-	avx2.function("argMax", "func(v []float32) int")
+	avx2.function("argMax", "func(v []float32, sign float32) int")
 	v, end, best, other := base("v"), size("v"), YMM(), YMM()
-	VMOVUPS(Mem{Base: v}, best)
+	sign, signed := YMM(), YMM()
+	VBROADCASTSS(Load(Param("sign"), XMM()), sign)
+	VMULPS(Mem{Base: v}, sign, best)
 	VMOVAPS(best, other)
 	loop("largest", end, 64, func(i Register) {
-		VMAXPS(at(v, i, 1), best, best)
-		VMAXPS(at(v, i, 1).Offset(32), other, other)
+		for half, most := range []VecVirtual{best, other} {
+			VMULPS(at(v, i, 1).Offset(32*half), sign, signed)
+			VMAXPS(signed, most, most)
+		}
 	})
 	VMAXPS(other, best, best)
 	VBROADCASTSS(avx2.reduce(best, VMAXPS), best)
+	VMULPS(sign, best, best)
 	place, found := GP64(), GP64()
 	loop("search", end, 32, func(i Register) {
 		VCMPPS(U8(0), at(v, i, 1), best, other)
@@ -264,5 +269,34 @@ func argMax() {
 	SHRQ(U8(2), place)
 	ADDQ(found, place)
 	Store(place, ReturnIndex(0))
+	finish()
+}
+
+// above compares 16 values at a time, and lists the bits that are set.
+func above() {
+	avx2.function("above", "func(places []uint16, v []float32, floor float32) int")
+	v, places, floor, n := base("v"), base("places"), YMM(), GP64()
+	VBROADCASTSS(Load(Param("floor"), XMM()), floor)
+	XORQ(n, n)
+	loop("lanes", length("v"), 16, func(i Register) {
+		found, higher, place, less := GP32(), GP32(), GP32(), YMM()
+		for half, mask := range []GPVirtual{found, higher} {
+			VCMPPS(U8(1), at(v, i, 4).Offset(32*half), floor, less)
+			VMOVMSKPS(less, mask)
+		}
+		SHLL(U8(8), higher)
+		ORL(higher, found)
+		JZ(LabelRef("listed"))
+		Label("list")
+		BSFL(found, place)
+		ADDL(i.(GPVirtual).As32(), place)
+		MOVW(place.As16(), at(places, n, 2))
+		INCQ(n)
+		LEAL(Mem{Base: found.As64(), Disp: -1}, higher)
+		ANDL(higher, found)
+		JNZ(LabelRef("list"))
+		Label("listed")
+	})
+	Store(n, ReturnIndex(0))
 	finish()
 }

@@ -35,6 +35,7 @@ func main() {
 		s.product()
 	}
 	argMax()
+	above()
 	Generate()
 }
 
