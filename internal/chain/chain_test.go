@@ -110,21 +110,32 @@ func TestOnlyATopicCutAtRandomGainsByAMerger(t *testing.T) {
 	}
 }
 
-func TestCoherenceFindsATopicOfTwoSubjects(t *testing.T) {
-	s := disjoint(2000, 20, []float64{0.02, 0.02, 0.02})
-	counts := make([]float32, 30)
+func TestATopicOfTwoSubjectsIsIncoherentAndCutAlongItsAxis(t *testing.T) {
+	s := disjoint(2000, 20, []float64{0.03, 0.01, 0.02})
+	truth := slices.Clone(s.Topics)
 	for i, w := range s.Words {
 		if w < 20 {
 			s.Words[i], s.Topics[i] = w/2, 0
 		} else {
 			s.Topics[i] = 1
 		}
-		counts[s.Words[i]]++
 	}
-	h := start(s, 30, 2).Coherence()
-	_, mixed := h.Fault(0, counts)
-	_, pure := h.Fault(1, counts)
-	if h.Of(0, 0) > h.Of(1, 1)/2 || mixed == 0 || pure != 0 {
-		t.Errorf("the mixed topic has coherence %v and fault %v, and the pure one %v and %v", h.Of(0, 0), mixed, h.Of(1, 1), pure)
+	c := start(s, 30, 2)
+	if h := c.Coherence(); h.Of(0, 0) > h.Of(1, 1)/2 {
+		t.Errorf("the mixed topic has coherence %v, and the pure one %v", h.Of(0, 0), h.Of(1, 1))
+	}
+	axes := c.Axes()
+	if axes[0].Correlation < 0.5 || axes[1].Correlation > 0.02 {
+		t.Errorf("the mixed topic's axis has correlation %v, and the pure one's %v", axes[0].Correlation, axes[1].Correlation)
+	}
+	c.Cut(axes, []uint16{2, 0})
+	wrong := 0
+	for i, k := range s.Topics {
+		if k != [...]uint16{0, 2, 1}[truth[i]] {
+			wrong++
+		}
+	}
+	if wrong > len(truth)/50 {
+		t.Errorf("the cut leaves %d of %d tokens in the wrong topic", wrong, len(truth))
 	}
 }

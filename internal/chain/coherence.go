@@ -109,22 +109,6 @@ func (h *Coherence) Overlap(a, b int) (share float64) {
 	return share
 }
 
-// Fault returns a leading word of topic k that seems to belong to another subject, and the
-// evidence, in tokens: it and a likelier word are much the topic's own, yet seldom meet. counts are
-// the words' counts in all topics.
-func (h *Coherence) Fault(k int, counts []float32) (word uint32, evidence float64) {
-	const related = 0.3
-	own := func(w uint32) float64 { return min(1, float64(h.chain.Count(int(w), k)/counts[w])) }
-	for i, v := range h.leads[k] {
-		for _, w := range h.leads[k][:i] {
-			if e := float64(h.chain.Count(int(v), k)) * own(v) * own(w) * (related - max(-related, h.npmi(min(v, w), max(v, w)))); e > evidence {
-				word, evidence = v, e
-			}
-		}
-	}
-	return word, evidence
-}
-
 // npmi is log(p(v,w) / p(v)p(w)) / -log p(v,w): -1 for words never together, and 1 for words never apart.
 func (h *Coherence) npmi(v, w uint32) float64 {
 	both := h.share(v, w)

@@ -17,6 +17,8 @@ const (
 	novelCosine = 0.7
 	// One estimate tries at most these shares of the wanted topics as births and as splits.
 	birthShare, splitShare = 0.25, 0.15
+	// minCorrelation is the weakest axis that a topic is split along.
+	minCorrelation = 0.03
 	// firstAlpha is the prior of the first topics.
 	firstAlpha = 0.01
 	// seedWeight is how much of its count a word gives the first topics when there is no sample.
@@ -131,42 +133,28 @@ func (e *estimate) split(n int) bool {
 	if e.Sample.Len() == 0 {
 		return false
 	}
-	coherence := e.chain.Coherence()
-	words, evidence := make([]uint32, len(e.Topics)), make([]float32, len(e.Topics))
+	axes, evidence := e.chain.Axes(), make([]float32, len(e.Topics))
 	for k, t := range e.Topics {
-		if t.Story == nil && t.Pin == "" {
-			w, tokens := coherence.Fault(k, e.Usage.Lifetime)
-			words[k], evidence[k] = w, float32(tokens)
+		if r := axes[k].Correlation; t.Story == nil && t.Pin == "" && r > minCorrelation {
+			evidence[k] = r * r * axes[k].Tokens
 			if t.ID != 0 {
 				evidence[k] *= e.random.Float32() // or the same cut would be tried and undone for ever
 			}
 		}
 	}
-	var cuts [chain.None + 1]struct {
-		word  uint32
-		topic uint16
-	}
-	old := len(e.Topics)
-	for _, k := range vocab.Rank(evidence)[:min(n, old)] {
+	heirs := make([]uint16, len(e.Topics))
+	for _, k := range vocab.Rank(evidence)[:min(n, len(heirs))] {
 		if evidence[k] > 0 {
-			cuts[k].word, cuts[k].topic = words[k], uint16(len(e.Topics))
+			heirs[k] = uint16(len(e.Topics))
 			e.Topics = append(e.Topics, living{Alpha: min(e.Topics[k].Alpha, e.usualAlpha())})
 		}
 	}
-	for d := range e.Sample.Len() {
-		words, topics := e.Sample.At(d)
-		for i, k := range topics {
-			if cut := cuts[k]; cut.word == words[i] && cut.topic != 0 {
-				for j := range topics {
-					if topics[j] == k {
-						topics[j] = cut.topic
-					}
-				}
-			}
-		}
+	if len(e.Topics) == len(heirs) {
+		return false
 	}
+	e.chain.Cut(axes, heirs)
 	e.load()
-	return len(e.Topics) > old
+	return true
 }
 
 // usualAlpha is the prior that a new topic starts with.

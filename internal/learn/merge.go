@@ -126,6 +126,9 @@ const (
 	partners = 4
 	// loyalty multiplies the loss in merging a topic that has an id.
 	loyalty = 1.3
+	// gainWeight multiplies the documents' gain. A topic of odds and ends, which is in every document,
+	// loses less than it seems to, as its words go on to other homes.
+	gainWeight = 1.5
 	// sizePower is the root of the smaller topic's size that a loss is divided by.
 	sizePower = 0.5
 	// coherenceWeight is the cost of losing a unit of NPMI, and overlapWeight the gain in no longer
@@ -162,7 +165,7 @@ func (e *estimate) mergers(weighed bool) (all []merger) {
 			}
 			m := merger{older: a, newer: b, cost: loss / usual * math.Pow(usual/smaller, sizePower), cosine: compared.Cosine(a, b)}
 			if exhausted {
-				m.cost *= max(0, 1-compared.DocumentGain(a, b)/(loss+1))
+				m.cost = (loss - gainWeight*compared.DocumentGain(a, b)) / usual
 			}
 			// If the documents gain more than the words lose, the two were one topic cut at random.
 			if loss < compared.DocumentGain(a, b) {
