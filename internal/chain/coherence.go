@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// leadWords is how many of a topic's likeliest words a reader sees, and so are judged.
-	leadWords = 10
+	// LeadWords is how many of a topic's likeliest words a reader sees, and so are judged.
+	LeadWords = 10
 	// coherenceDocuments is about the most documents in which words are looked for.
 	coherenceDocuments = 1 << 15
 )
@@ -41,8 +41,8 @@ func (c *Chain) Leads() [][]uint32 {
 		for _, k := range kernel.Above(places, c.row(w), prior+0.5) {
 			if k := int(k); c.Count(w, k) > least[k]+0.5 {
 				leads[k] = c.best(append(leads[k], uint32(w)), k, k)
-				if len(leads[k]) == leadWords {
-					least[k] = c.Count(int(leads[k][leadWords-1]), k)
+				if len(leads[k]) == LeadWords {
+					least[k] = c.Count(int(leads[k][LeadWords-1]), k)
 				}
 			}
 		}
@@ -81,7 +81,7 @@ func (c *Chain) best(words []uint32, a, b int) []uint32 {
 	count := func(w uint32) float32 { return c.Count(int(w), a) + c.Count(int(w), b) }
 	slices.SortFunc(words, func(v, w uint32) int { return cmp.Or(cmp.Compare(count(w), count(v)), cmp.Compare(v, w)) })
 	words = slices.Compact(words)
-	return words[:min(len(words), leadWords)]
+	return words[:min(len(words), LeadWords)]
 }
 
 // Of is the mean NPMI among the leading words of topics a and b taken as one, or of topic a if b is
@@ -93,7 +93,7 @@ func (h *Coherence) Of(a, b int) (mean float64) {
 	words := h.chain.best(slices.Concat(h.leads[a], h.leads[b]), a, b)
 	for i, v := range words {
 		for _, w := range words[:i] {
-			mean += h.npmi(min(v, w), max(v, w)) * 2 / (leadWords * (leadWords - 1))
+			mean += h.npmi(min(v, w), max(v, w)) * 2 / (LeadWords * (LeadWords - 1))
 		}
 	}
 	return mean
@@ -103,7 +103,7 @@ func (h *Coherence) Of(a, b int) (mean float64) {
 func (h *Coherence) Overlap(a, b int) (share float64) {
 	for _, w := range h.leads[a] {
 		if slices.Contains(h.leads[b], w) {
-			share += 1.0 / leadWords
+			share += 1.0 / LeadWords
 		}
 	}
 	return share

@@ -14,10 +14,20 @@ import (
 type Topics struct {
 	// Alpha is the prior on a document's topics.
 	Alpha []float32
-	// Openness multiplies every word's prior in each topic.
-	Openness []float32
+	// A topic that has Keys is closed: only a document with one of those words can join it, and every
+	// word's prior in it is a tenth of the usual. A small topic would otherwise be the best home for
+	// any stray word, and for any subject that has no topic of its own. Some topic must be open.
+	Keys [][]uint32
 	// Base holds further counts by word, and may have more or fewer rows than the chain has words.
 	Base *sparse.Matrix[float32]
+}
+
+// openness is what every word's prior is multiplied by in topic k.
+func (t *Topics) openness(k int) float32 {
+	if len(t.Keys[k]) > 0 {
+		return 0.1
+	}
+	return 1
 }
 
 // Load starts from the documents' present topics. priors gives each word its Dirichlet weight.
@@ -47,7 +57,7 @@ func (c *Chain) Relabel(labels *Labels, t Topics) {
 	// Most columns only move, in runs. The others are added, and the priors then put right.
 	type run struct{ from, to, length int }
 	var moved, added []run
-	next, lacking := 0, slices.Clone(t.Openness)
+	next, held := 0, make([]float32, len(t.Alpha))
 	for k, total := range old.Totals {
 		label := int(labels[k])
 		switch n := len(moved) - 1; {
@@ -61,11 +71,11 @@ func (c *Chain) Relabel(labels *Labels, t Topics) {
 			moved, next = append(moved, run{k, label, 1}), next+1
 		}
 		c.Totals[label] += total
-		lacking[label] -= old.Openness[k]
+		held[label] += old.openness(k)
 	}
 	var amiss []int
-	for k, lack := range lacking {
-		if lack != 0 {
+	for k := range held {
+		if held[k] != c.openness(k) {
 			amiss = append(amiss, k)
 		}
 	}
@@ -79,7 +89,7 @@ func (c *Chain) Relabel(labels *Labels, t Topics) {
 				to[r.to] += from[r.from]
 			}
 			for _, k := range amiss {
-				to[k] += lacking[k] * c.priors[w]
+				to[k] += (c.openness(k) - held[k]) * c.priors[w]
 			}
 			clear(to[len(c.Alpha):])
 		}
@@ -120,8 +130,8 @@ func (c *Chain) loadWords(from, to int) []float64 {
 	totals, row := make([]float64, len(c.Alpha)), make([]float32, c.stride)
 	for w := from; w < to; w++ {
 		if w == from || c.priors[w] != c.priors[w-1] {
-			for k, openness := range c.Openness {
-				row[k] = c.priors[w] * openness
+			for k := range c.Alpha {
+				row[k] = c.priors[w] * c.openness(k)
 			}
 		}
 		copy(c.table[w*c.stride:], row)

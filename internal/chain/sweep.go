@@ -2,6 +2,7 @@ package chain
 
 import (
 	"math/rand/v2"
+	"slices"
 	"sort"
 	"sync"
 
@@ -75,7 +76,9 @@ func (c *Chain) sweep(n int, blocks []block, after parallel.Step[worker]) {
 				c.Totals[k] += float64(o.gains[k])
 			}
 			scale[k] = float32(1 / (c.Totals[k] + c.priorMass))
-			prior[k] = c.Alpha[k] * scale[k]
+			if len(c.Keys[k]) == 0 {
+				prior[k] = c.Alpha[k] * scale[k]
+			}
 		}
 	}
 	weigh(nil)
@@ -112,8 +115,15 @@ func (c *Chain) draw(b block, w worker, prior, scale []float32, o *outcome, rand
 	for d := range b.documents {
 		copy(counts[d*stride:], prior)
 	}
-	all := c.tokens.From(b.start)
-	for i, k := range all.Topics[:b.end-b.start] {
+	all, words := c.tokens.From(b.start), c.tokens.Words[b.start:b.end]
+	for k, keys := range c.Keys {
+		for _, key := range keys {
+			for i, _ := slices.BinarySearch(words, key); i < len(words) && words[i] == key; i++ {
+				counts[int(all.Docs[i])*stride+k] = c.Alpha[k] * scale[k]
+			}
+		}
+	}
+	for i, k := range all.Topics[:len(words)] {
 		if k != None {
 			counts[int(all.Docs[i])*stride+int(k)] += scale[k]
 		}

@@ -8,6 +8,7 @@ import (
 	"steradian.example/steradian/internal/chain"
 	"steradian.example/steradian/internal/sparse"
 	"steradian.example/steradian/internal/story"
+	"steradian.example/steradian/internal/vocab"
 	"steradian.example/steradian/schemas"
 )
 
@@ -79,7 +80,13 @@ func (e *estimate) holdStories(stories []story.Story) []*held {
 			continue
 		}
 		told[i].Pace, told[i].Peak = tokens, tokens
-		e.Topics = append(e.Topics, living{Alpha: e.usualAlpha() / 4, Story: told[i]})
+		t := living{Alpha: e.usualAlpha() / 4, Story: told[i]}
+		for _, w := range vocab.Rank(counts)[:min(e.words, chain.LeadWords)] {
+			if counts[w] > 0 {
+				t.Core = append(t.Core, share{e.Words.Hashes[w], counts[w] / float32(tokens)})
+			}
+		}
+		e.Topics = append(e.Topics, t)
 		e.editBase(func(w int, row *accumulator) {
 			if w < e.words {
 				row.add(len(e.Topics)-1, counts[w])

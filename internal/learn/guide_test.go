@@ -27,16 +27,17 @@ func TestAStoryIsHeldBesideTheTopicsUntilItEnds(t *testing.T) {
 }
 
 func TestAStorysTopicIsNotFilledWithOtherSubjects(t *testing.T) {
-	s, random := newStream(t, Params{Topics: 3, Sample: DefaultSample}, 1), seeded()
-	s.span(posts(random, 3000, subjects...))
-	news := posts(random, 15, "quake")
-	s.span(news, story.Story{Documents: setOf(news)})
-	for range 10 {
-		s.span(append(posts(random, 200, subjects...), posts(random, 10, "quake")...))
-	}
-	held := s.topicOf("quake")
-	if !held.Emerging || held.Mass > 0.04 {
-		t.Errorf("a story with 2%% of the text has the topic %+v", held)
+	for seed := range uint64(4) {
+		s, random := newStream(t, Params{Topics: 3, Sample: DefaultSample, Seed: seed}, 1), seeded()
+		s.span(posts(random, 3000, subjects...))
+		news := posts(random, 15, "quake")
+		s.span(news, story.Story{Documents: setOf(news)})
+		for range 10 {
+			s.span(append(posts(random, 200, subjects...), posts(random, 10, "quake")...))
+		}
+		if held := s.topicOf("quake"); !held.Emerging || held.Mass > 0.04 || held.Mass < 0.015 {
+			t.Errorf("seed %d: a story with 2%% of the text has the topic %+v", seed, held)
+		}
 	}
 }
 

@@ -142,16 +142,16 @@ func (e *estimate) load() {
 	e.chain.Load(e.chainTopics(), priors)
 }
 
-// chainTopics gives every word a tenth of its usual prior in a story's topic. A small topic would
-// otherwise be the best home for any stray word.
+// chainTopics closes each story's topic to documents that have none of the words it began with.
 func (e *estimate) chainTopics() chain.Topics {
-	all := chain.Topics{Base: e.seeded()}
-	for _, t := range e.Topics {
-		openness := float32(1)
-		if t.Story != nil {
-			openness = 0.1
+	all, open := chain.Topics{Base: e.seeded(), Keys: make([][]uint32, len(e.Topics))}, e.regular()
+	for k, t := range e.Topics {
+		all.Alpha = append(all.Alpha, t.Alpha)
+		for i := 0; t.Story != nil && open > 0 && i < len(t.Core); i++ {
+			if w, ok := e.Words.Find(t.Core[i].Hash); ok {
+				all.Keys[k] = append(all.Keys[k], uint32(w))
+			}
 		}
-		all.Alpha, all.Openness = append(all.Alpha, t.Alpha), append(all.Openness, openness)
 	}
 	return all
 }
