@@ -1,6 +1,7 @@
 package topic
 
 import (
+	"math"
 	"slices"
 
 	"steradian.example/steradian/internal/bag"
@@ -89,18 +90,23 @@ func (m *Model) rows(s *bag.Set) []int32 {
 }
 
 func (m *Model) tagger(s *bag.Set, rows []int32) *tagger {
-	return &tagger{model: m, set: s, rows: rows, mix: kernel.Table[float32](len(m.alpha)), next: kernel.Table[float32](len(m.alpha))}
+	stride := len(m.alpha)
+	return &tagger{
+		model: m, set: s, rows: rows,
+		mix: kernel.Table[float32](stride), gained: make([]float32, stride), places: make([]uint16, stride), order: make([]uint64, 1/minShare),
+	}
 }
 
 // tagger takes the refinement step on the bags of one set, one at a time.
 type tagger struct {
-	model             *Model
-	set               *bag.Set
-	rows              []int32
-	words             []uint32
-	present           []int
-	gains             []gain
-	counts, mix, next []float32
+	model               *Model
+	set                 *bag.Set
+	rows                []int32
+	words               []uint32
+	places              []uint16
+	order               []uint64
+	gains               []gain
+	counts, mix, gained []float32
 	// These are as [kernel.Refine] has them. parts has a row for each step.
 	parts, weights, norms []float32
 }
@@ -139,23 +145,30 @@ func (t *tagger) settle(d int) (tokens float32) {
 	return tokens
 }
 
+// present returns the topics that have more than floor of the last bag's tokens, which it leaves in t.gained.
+func (t *tagger) present(floor float32) []uint16 {
+	for k, a := range t.model.alpha {
+		t.gained[k] = t.mix[k] - a
+	}
+	return kernel.Above(t.places, t.gained, floor)
+}
+
 // report adds a row of the document's main topics, scaled to sum to 1.
 func (t *tagger) report(tokens float32, out *sparse.Matrix[float32]) {
-	for k, a := range t.model.alpha {
-		t.next[k] = t.mix[k] - a
-	}
-	start, sum := len(out.Values), float32(0)
-	for tokens > 0 {
-		k := kernel.ArgMax(t.next)
-		count := t.next[k]
-		if !(count > 0) || sum > 0 && count < minShare*tokens {
-			break
+	main := t.present(minShare * tokens)
+	if len(main) == 0 && tokens > 0 {
+		if k := kernel.ArgMax(t.gained); t.gained[k] > 0 {
+			main = append(main, uint16(k))
 		}
-		out.Add(k, count)
-		t.next[k], sum = 0, sum+count
 	}
-	for i := start; i < len(out.Values); i++ {
-		out.Values[i] /= sum
+	// A share's bits sort as it does, and leave room for the topic.
+	sum, order := float32(0), t.order[:0]
+	for _, k := range main {
+		sum, order = sum+t.gained[k], append(order, uint64(^math.Float32bits(t.gained[k]))<<16|uint64(k))
+	}
+	slices.Sort(order)
+	for _, key := range order {
+		out.Add(int(uint16(key)), t.gained[uint16(key)]/sum)
 	}
 	out.End()
 }
@@ -163,17 +176,11 @@ func (t *tagger) report(tokens float32, out *sparse.Matrix[float32]) {
 // count adds the shares of bag d, which must be the last one settled, to the tally. Most documents
 // are in few topics, so leaving out the traces of the others saves most of the work, here and later.
 func (t *tagger) count(d int, tally Tally) {
-	m, stride, trace := t.model, len(t.mix), min(1, 0.2+float32(len(t.words))/100) // in tokens
-	t.present = t.present[:0]
-	for k, a := range m.alpha {
-		if t.next[k] = t.mix[k] - a; t.next[k] > trace {
-			t.present = append(t.present, k)
-		}
-	}
+	stride, present := len(t.mix), t.present(min(1, 0.2+float32(len(t.words))/100))
 	words, counts := t.set.Bag(d)
 	shares := t.weights
 	for j, w := range words {
-		share := t.next
+		share := t.gained
 		if t.rows[w] >= 0 {
 			share, shares = shares[:stride], shares[stride:]
 		}
@@ -181,15 +188,15 @@ func (t *tagger) count(d int, tally Tally) {
 			continue
 		}
 		sum := float32(1e-30)
-		for _, k := range t.present {
+		for _, k := range present {
 			sum += share[k]
 		}
 		row, scale := int(tally.Rows[w])*stride, tally.Unit*float32(counts[j])/sum
-		n, gains := len(t.gains), slices.Grow(t.gains, len(t.present))
+		n, gains := len(t.gains), slices.Grow(t.gains, len(present))
 		gains = gains[:cap(gains)]
-		for _, k := range t.present {
+		for _, k := range present {
 			count := int32(share[k]*scale + 0.5)
-			gains[n] = gain{uint32(row + k), count}
+			gains[n] = gain{uint32(row + int(k)), count}
 			n += int(uint32(-count) >> 31) // whether it is 0 is a coin toss, so there is no branch
 		}
 		t.gains = gains[:n]

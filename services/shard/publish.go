@@ -12,11 +12,17 @@ import (
 	"steradian.example/steradian/schemas"
 )
 
+// mostTags is about as many as are sure to fit in a message, so that few are encoded in vain.
+const mostTags = 4096
+
 // publish sends an epoch's tags and rejections. A message's id is the position of its first
 // document and the number of its documents.
 func (h *shard) publish(ctx context.Context, list tags.List, version uint64, rejections []schemas.Rejection) error {
 	first := list.Epoch.First
 	err := split(0, list.Epoch.Len(), func(from, to int) error {
+		if to-from > mostTags {
+			return errTooLarge
+		}
 		id := store.ID(first+uint64(from), uint64(to-from))
 		h.text = list.AppendJSON(h.text[:0], id, version, from, to)
 		h.packed = list.AppendMsgpack(h.packed[:0], id, version, from, to)
