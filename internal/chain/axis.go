@@ -49,13 +49,13 @@ func placed(words []uint32, topics []uint16, i int) bool {
 }
 
 // Axes finds each topic's axis in half of the documents, and tests it in the other half.
-func (c *Chain) Axes() []Axis {
+func (s *Documents) Axes(topics int, seed uint64) []Axis {
 	var halves [2][]passages
-	every := 2 * max(1, len(c.documents.Words)/axisTokens)
+	every := 2 * max(1, len(s.Words)/axisTokens)
 	parallel.For(2, func(half int) {
-		halves[half] = make([]passages, len(c.Alpha))
-		for d := half; d < c.documents.Len(); d += every {
-			words, topics := c.documents.At(d)
+		halves[half] = make([]passages, topics)
+		for d := half; d < s.Len(); d += every {
+			words, topics := s.At(d)
 			for i, k := range topics {
 				if placed(words, topics, i) {
 					p := &halves[half][k]
@@ -68,7 +68,7 @@ func (c *Chain) Axes() []Axis {
 			}
 		}
 	})
-	axes, seed := make([]Axis, len(c.Alpha)), c.random.Uint64()
+	axes := make([]Axis, topics)
 	parallel.For(len(axes), func(k int) {
 		halves[0][k].close()
 		halves[1][k].close()
@@ -127,12 +127,12 @@ func (a *Axis) neighbours(p *passages) (pull, mass [axisWords]float32) {
 }
 
 // Cut gives to heirs[k], unless that is 0, topic k's tokens in the documents that lie on the smaller
-// side of its axis. Call [Chain.Load] next.
-func (c *Chain) Cut(axes []Axis, heirs []uint16) {
-	parallel.Ranges(c.documents.Len(), 1+c.documents.Len()/16, func(start, end int) {
+// side of its axis.
+func (s *Documents) Cut(axes []Axis, heirs []uint16) {
+	parallel.Ranges(s.Len(), 1+s.Len()/16, func(start, end int) {
 		sides, leaving := make([]float32, len(axes)), make([]int, 0, MaxLength)
 		for d := start; d < end; d++ {
-			words, topics := c.documents.At(d)
+			words, topics := s.At(d)
 			leaving = leaving[:0]
 			for i, k := range topics {
 				if k != None && heirs[k] != 0 {

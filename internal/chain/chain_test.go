@@ -124,11 +124,11 @@ func TestATopicOfTwoSubjectsIsIncoherentAndCutAlongItsAxis(t *testing.T) {
 	if h := c.Coherence(); h.Of(0, 0) > h.Of(1, 1)/2 {
 		t.Errorf("the mixed topic has coherence %v, and the pure one %v", h.Of(0, 0), h.Of(1, 1))
 	}
-	axes := c.Axes()
+	axes := s.Axes(2, 1)
 	if axes[0].Correlation < 0.5 || axes[1].Correlation > 0.02 {
 		t.Errorf("the mixed topic's axis has correlation %v, and the pure one's %v", axes[0].Correlation, axes[1].Correlation)
 	}
-	c.Cut(axes, []uint16{2, 0})
+	s.Cut(axes, []uint16{2, 0})
 	wrong := 0
 	for i, k := range s.Topics {
 		if k != [...]uint16{0, 2, 1}[truth[i]] {

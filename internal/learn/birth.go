@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/blas/blas32"
+
 	"steradian.example/steradian/internal/anchor"
 	"steradian.example/steradian/internal/chain"
 	"steradian.example/steradian/internal/parallel"
@@ -26,7 +28,7 @@ const (
 )
 
 // propose regresses the head words on the anchors, and adds as candidates those regressed topics
-// that are like none of the present ones. It reports whether there were any.
+// that are like none of the present ones. It reports whether there were any, and so the chain must be loaded.
 func (e *estimate) propose(c *corners) bool {
 	mixes := anchor.Regress(c.Points, c.Points.Pick(c.Anchors))
 	// rows gives each of the model's words its row of mixes, and heads is the other way round.
@@ -69,7 +71,6 @@ func (e *estimate) propose(c *corners) bool {
 			row.addRow(&shares, w, total)
 		})
 	}
-	e.load()
 	return true
 }
 
@@ -113,10 +114,18 @@ func (e *estimate) novel(mixes anchor.Points, heads []int) (chosen []int) {
 // reassign moves each token of the sample to a topic with the probability that its word's row gives.
 func (e *estimate) reassign(shares *sparse.Matrix[float32]) {
 	seed := e.random.Uint64()
+	totals := make([]float32, shares.Len())
+	for w := range totals {
+		_, parts := shares.Row(w)
+		totals[w] = blas32.Asum(blas32.Vector{N: len(parts), Inc: 1, Data: parts})
+	}
 	parallel.Ranges(len(e.Sample.Words), 1<<16, func(start, end int) {
 		for i := start; i < end; i++ {
-			topics, parts := shares.Row(int(e.Sample.Words[i]))
-			u := float32(int32(sketch.Mix(seed+uint64(i))>>40)) / (1 << 24)
+			w, u := e.Sample.Words[i], float32(int32(sketch.Mix(seed+uint64(i))>>40))/(1<<24)
+			if u >= totals[w] {
+				continue
+			}
+			topics, parts := shares.Row(int(w))
 			for j, part := range parts {
 				if u -= part; u < 0 {
 					e.Sample.Topics[i] = topics[j]
@@ -128,12 +137,12 @@ func (e *estimate) reassign(shares *sparse.Matrix[float32]) {
 }
 
 // split adds up to n candidates by cutting in two the topics that most look like two subjects. That
-// finds what the anchors missed. It reports whether there were any.
+// finds what the anchors missed. It reports as propose does.
 func (e *estimate) split(n int) bool {
 	if e.Sample.Len() == 0 {
 		return false
 	}
-	axes, evidence := e.chain.Axes(), make([]float32, len(e.Topics))
+	axes, evidence := e.Sample.Axes(len(e.Topics), e.random.Uint64()), make([]float32, len(e.Topics))
 	for k, t := range e.Topics {
 		if r := axes[k].Correlation; t.Story == nil && t.Pin == "" && r > minCorrelation {
 			evidence[k] = r * r * axes[k].Tokens
@@ -152,8 +161,7 @@ func (e *estimate) split(n int) bool {
 	if len(e.Topics) == len(heirs) {
 		return false
 	}
-	e.chain.Cut(axes, heirs)
-	e.load()
+	e.Sample.Cut(axes, heirs)
 	return true
 }
 

@@ -79,12 +79,14 @@ func (e *estimate) refine(stories []story.Story) *topic.Model {
 // which to win tokens. It reports whether there are any.
 func (e *estimate) grow(proposed bool, sweeps int) bool {
 	if e.young { // only a topic that has taken shape shows where to split it
+		e.load()
 		e.sweep(sweeps / 2)
 		sweeps -= sweeps / 2
 	}
 	if split := e.Wait <= 0 && e.split(int(math.Ceil(splitShare*float64(e.wanted)))); !split && !proposed {
 		return false
 	}
+	e.load()
 	e.sweep(sweeps)
 	return true
 }

@@ -25,10 +25,10 @@ func (w *Window) Seen(hash uint64) bool {
 		return false
 	}
 	if w.old == nil {
-		w.old = index(w.Old)
+		w.old = index(w.Old, len(w.Old))
 	}
 	if 2*len(w.New) >= len(w.new) {
-		w.new = index(w.New)
+		w.new = index(w.New, min(4*len(w.New), w.Size))
 	}
 	slot := w.new.slot(hash)
 	if *slot == hash {
@@ -56,9 +56,10 @@ func (w *Window) Warm(hashes []uint64) {
 // table is a set of hashes with open addressing, at most half full. Its length is a power of two.
 type table []uint64
 
-// index makes a table with room for about as many hashes again.
-func index(hashes []uint64) table {
-	t := make(table, 2<<bits.Len(uint(len(hashes))))
+// index makes a table of the hashes, with room for at least so many.
+func index(hashes []uint64, room int) table {
+	t := make(table, 2<<bits.Len(uint(max(room, 2)-1)))
+	clear(t) // fresh memory that is read before it is written faults twice
 	for _, hash := range hashes {
 		*t.slot(hash) = hash
 	}
