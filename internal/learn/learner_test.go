@@ -59,6 +59,18 @@ func TestOneAnswer(t *testing.T) {
 	}
 }
 
+func TestShardsKeepTheDocumentsOfANewSubject(t *testing.T) {
+	s, random := newStream(t, Params{Topics: len(subjects), Sample: 40_000}, 1), seeded()
+	s.spans(posts(random, 30_000, subjects...), 10_000)
+	const known, news = 900, 100
+	e := &bag.Epoch{Set: setOf(append(posts(random, known, subjects...), posts(random, news, "quake")...)), Fates: make([]bag.Fate, known+news)}
+	s.shards[0].Add(e, s.census.Observe(e), s.model, nil)
+	kept := s.shards[0].Kept.Positions
+	if old, _ := slices.BinarySearch(kept, known); old > known/5 || len(kept)-old < news*9/10 {
+		t.Errorf("kept %d of %d known documents and %d of %d new ones", old, known, len(kept)-old, news)
+	}
+}
+
 func TestAStreamSortedBySubjectGivesEachATopic(t *testing.T) {
 	s, random := newStream(t, Params{Topics: len(subjects), Sample: DefaultSample}, 1), seeded()
 	for _, subject := range subjects {

@@ -86,12 +86,11 @@ func (e *estimate) note() string {
 }
 
 // bypass is the share of the next span that shards should count themselves. What they keep is
-// enough to hold the sample uniform, and a short span is kept whole. Of posts that is more than
-// stays in the sample, since a post alone says little of its topic and gains by a turn in the chain.
-// They keep more while the subjects are changing, as they could count a new one only under the wrong topics.
+// enough to hold the sample uniform, and a short span is kept whole. They keep more articles while the
+// topics are changing, as a new subject is hard to see among an article's many words.
 func (e *estimate) bypass() float64 {
-	room := float64(e.Params.Sample)
-	if e.moving {
+	room := float64(e.Params.Sample) * float64(e.Seen.Tokens) / float64(e.Seen.room())
+	if e.moving && e.Seen.room() == e.Seen.Tokens {
 		room *= 4
 	}
 	return max(0, 1-room/min(e.Usage.Total+e.survey.Next, 8*e.survey.Next+1))

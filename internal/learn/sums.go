@@ -60,20 +60,23 @@ func (s *Sums) Add(e *bag.Epoch, flags packed.Slice[uint8], m *topic.Model, tags
 	if m != nil && len(m.Topics) == 0 {
 		m = nil
 	}
-	counted, keptTokens := make([]int, 0, e.Len()), 0
-	bypassed, tokens, kept := make([]bool, e.Len()), make([]uint32, len(e.Hashes)), make([]bool, len(e.Hashes))
+	counted, tokens, total := make([]int, 0, e.Len()), make([]uint32, len(e.Hashes)), 0
 	for d, fate := range e.Fates {
-		if fate != bag.Counted {
-			continue
-		}
-		counted = append(counted, d)
-		bypassed[d] = s.Params.Sample == 0 || m != nil && 1-s.Params.luck(e.First+uint64(d)) < m.Bypass
-		words, counts := e.Bag(d)
-		for j, w := range words {
-			tokens[w] += counts[j]
-			if !bypassed[d] {
-				kept[w], keptTokens = true, keptTokens+int(counts[j])
+		if fate == bag.Counted {
+			counted = append(counted, d)
+			words, counts := e.Bag(d)
+			for j, w := range words {
+				tokens[w], total = tokens[w]+counts[j], total+int(counts[j])
 			}
+		}
+	}
+	surging := surges(e.Hashes, tokens, total, m)
+	bypassed, kept := make([]bool, e.Len()), make([]bool, len(e.Hashes))
+	for _, d := range counted {
+		words, counts := e.Bag(d)
+		bypassed[d] = s.Params.Sample == 0 || m != nil && 1-s.Params.luck(e.First+uint64(d)) < m.Bypass && !isNews(words, counts, surging)
+		for j := 0; j < len(words) && !bypassed[d]; j++ {
+			kept[words[j]] = true
 		}
 	}
 	s.Sketch.Add(&e.Set, counted, func(w int) bool { return flags[w] == head })
@@ -88,9 +91,6 @@ func (s *Sums) Add(e *bag.Epoch, flags packed.Slice[uint8], m *topic.Model, tags
 			s.Tokens[places[i]] += n
 		}
 	}
-	s.Kept.Words.Room(keptTokens)
-	s.Kept.Ends.Room(len(counted))
-	s.Kept.Positions.Room(len(counted))
 	for _, d := range counted {
 		if !bypassed[d] {
 			s.Kept.add(e, d, places)
@@ -103,11 +103,34 @@ func (s *Sums) Add(e *bag.Epoch, flags packed.Slice[uint8], m *topic.Model, tags
 	}
 }
 
+// surges gives 1 to each word that has far more of an epoch's tokens than the model expects.
+func surges(hashes []uint64, tokens []uint32, total int, m *topic.Model) []uint8 {
+	const factor, chance = 4, 6
+	surging := make([]uint8, len(hashes))
+	for w, n := range tokens {
+		if m != nil && n >= chance && float32(n) >= chance+factor*m.Share(hashes[w])*float32(total) {
+			surging[w] = 1
+		}
+	}
+	return surging
+}
+
+// isNews reports whether a tenth of a bag is surging words. Its subject may have no topic, and a
+// shard could count it only under the wrong ones.
+func isNews(words, counts []uint32, surging []uint8) bool {
+	var all, news uint32
+	for j, w := range words {
+		all, news = all+counts[j], news+counts[j]*uint32(surging[w])
+	}
+	return 10*news >= all
+}
+
 // add appends document d, with its words at the given places. The tokens of a long one are dealt
 // like cards, so each piece has the whole's mixture.
 func (p *pieces) add(e *bag.Epoch, d int, places []int32) {
 	words, counts := e.Bag(d)
 	start := len(p.Words)
+	p.Words.Room(len(words))
 	for j, w := range words {
 		for range counts[j] {
 			p.Words = append(p.Words, uint32(places[w]))
@@ -122,7 +145,8 @@ func (p *pieces) add(e *bag.Epoch, d int, places []int32) {
 		for i := piece; n > 1 && i < len(all); i += n {
 			p.Words = append(p.Words, all[i])
 		}
-		p.Ends, p.Positions = append(p.Ends, uint32(len(p.Words))), append(p.Positions, e.First+uint64(d))
+		p.Ends.Push(uint32(len(p.Words)))
+		p.Positions.Push(e.First + uint64(d))
 	}
 }
 

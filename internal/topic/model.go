@@ -50,7 +50,8 @@ type Model struct {
 	Priors packed.Slice[float32]
 	Scales packed.Slice[float32]
 
-	// Bypass is the share of documents that shards count under this model, and so keep from the sample.
+	// Bypass is the share of documents that shards count under this model, and so keep from the sample,
+	// unless they are of a subject that it lacks.
 	Bypass float64
 
 	once sync.Once
@@ -98,6 +99,17 @@ func (m *Model) Word(w int) []float32 {
 func (m *Model) Find(hash uint64) (w int, ok bool) {
 	m.once.Do(m.expand)
 	return m.index.Find(m.Hashes, hash)
+}
+
+// Share is the share of the model's text that is the word with that hash.
+func (m *Model) Share(hash uint64) (share float32) {
+	if w, ok := m.Find(hash); ok {
+		topics, counts := m.Counts.Row(w)
+		for i, k := range topics {
+			share += counts[i] * m.Scales[k] * float32(m.Topics[k].Mass)
+		}
+	}
+	return share
 }
 
 func (m *Model) expand() {

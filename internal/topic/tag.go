@@ -145,25 +145,26 @@ func (t *tagger) settle(d int) (tokens float32) {
 	return tokens
 }
 
-// present returns the topics that have more than floor of the last bag's tokens, which it leaves in t.gained.
+// present returns the topics that have more than floor of the last bag's tokens, or else the one
+// that has most, if it has any. It leaves those numbers in t.gained.
 func (t *tagger) present(floor float32) []uint16 {
 	for k, a := range t.model.alpha {
 		t.gained[k] = t.mix[k] - a
 	}
-	return kernel.Above(t.places, t.gained, floor)
+	topics := kernel.Above(t.places, t.gained, floor)
+	if len(topics) == 0 {
+		if k := kernel.ArgMax(t.gained); t.gained[k] > 0 {
+			topics = append(topics, uint16(k))
+		}
+	}
+	return topics
 }
 
 // report adds a row of the document's main topics, scaled to sum to 1.
 func (t *tagger) report(tokens float32, out *sparse.Matrix[float32]) {
-	main := t.present(minShare * tokens)
-	if len(main) == 0 && tokens > 0 {
-		if k := kernel.ArgMax(t.gained); t.gained[k] > 0 {
-			main = append(main, uint16(k))
-		}
-	}
 	// A share's bits sort as it does, and leave room for the topic.
 	sum, order := float32(0), t.order[:0]
-	for _, k := range main {
+	for _, k := range t.present(minShare * tokens) {
 		sum, order = sum+t.gained[k], append(order, uint64(^math.Float32bits(t.gained[k]))<<16|uint64(k))
 	}
 	slices.Sort(order)
@@ -173,10 +174,12 @@ func (t *tagger) report(tokens float32, out *sparse.Matrix[float32]) {
 	out.End()
 }
 
-// count adds the shares of bag d, which must be the last one settled, to the tally. Most documents
-// are in few topics, so leaving out the traces of the others saves most of the work, here and later.
+// count adds the shares of bag d, which must be the last one settled, to the tally. Only a topic
+// that several of its tokens support gets any. A rare word would otherwise keep whatever topic it
+// first fell into, however unlike the documents that it later comes in.
 func (t *tagger) count(d int, tally Tally) {
-	stride, present := len(t.mix), t.present(min(1, 0.2+float32(len(t.words))/100))
+	const support = 1.5 // tokens
+	stride, present := len(t.mix), t.present(support)
 	words, counts := t.set.Bag(d)
 	shares := t.weights
 	for j, w := range words {
