@@ -99,8 +99,12 @@ func (s *Slicer) Add(e *Entry) {
 	s.Bytes += e.Size()
 }
 
-// Reset starts a new slice.
-func (s *Slicer) Reset() { *s = Slicer{batch: s.batch} }
+// Reset starts a new slice. Only the list of messages outlives it.
+func (s *Slicer) Reset() {
+	s.Messages, s.Documents, s.Bytes = make([][]byte, 0, len(s.Messages)), 0, 0
+	s.Sequences, s.Digests, s.Arrivals, s.Keys, s.Forms = s.Sequences[:0], s.Digests[:0], s.Arrivals[:0], s.Keys[:0], s.Forms[:0]
+	s.Sources.Data, s.Sources.Ends = s.Sources.Data[:0], s.Sources.Ends[:0]
+}
 
 // Abridge returns a slice of this pipeline's log without its long messages, which [Store.Slice]
 // reads from there.

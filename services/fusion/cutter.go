@@ -19,6 +19,8 @@ import (
 const (
 	// tick is the longest that a document waits for its epoch to be cut.
 	tick = 100 * time.Millisecond
+	// lull is the longest pause within a bulk load.
+	lull = 3 * tick
 	// An epoch of bulkBytes, a little under a publisher's full batch, is part of a bulk load. The first
 	// epochs end there, so that a small input uses every core. Later ones grow to maxGrowth times as
 	// much, since much of their cost is for each distinct word.
@@ -51,8 +53,8 @@ type cutter struct {
 	arrival        time.Time
 	// estimate is the last cut that ordered an estimate.
 	estimate epoch
-	// bulk is when a bulk load was last seen.
-	bulk time.Time
+	// bulk is when an epoch last had the size of a bulk load's, and behind when many last waited.
+	bulk, behind time.Time
 }
 
 func newCutter(t *term, from wire.Position, guidance learn.Guidance, epochs chan<- epoch) *cutter {
@@ -104,7 +106,7 @@ func (c *cutter) lead(ctx context.Context, entries <-chan store.Entry, nudges <-
 	if c.store.Settings.Batch {
 		ticker.Stop()
 	}
-	most, wanted := c.store.Settings.EpochDocuments, uint64(math.MaxUint64)
+	wanted := uint64(math.MaxUint64)
 	for err := c.guide(ctx); ; {
 		if err != nil {
 			return err
@@ -123,9 +125,10 @@ func (c *cutter) lead(ctx context.Context, entries <-chan store.Entry, nudges <-
 				ticker.Reset(tick)
 				resting = false
 			}
-			full := bulkBytes * int(min(1+c.sequence/8, maxGrowth))
-			if err = c.take(ctx, &entry); err == nil && (c.slicer.Bytes >= full || most > 0 && c.slicer.Documents >= most) {
-				err = c.cut(ctx, wire.Cut{Bulk: true})
+			err = c.fill(ctx, &entry)
+			for waiting := len(entries); err == nil && waiting > 0; waiting-- { // a select costs more than a short message
+				entry = <-entries
+				err = c.fill(ctx, &entry)
 			}
 		case <-ticker.C:
 			if c.slicer.Bytes == 0 && c.estimate.Last == c.read && !resting {
@@ -150,6 +153,15 @@ func (c *cutter) lead(ctx context.Context, entries <-chan store.Entry, nudges <-
 	}
 }
 
+// fill takes a message, and cuts the epoch if that makes it full.
+func (c *cutter) fill(ctx context.Context, entry *store.Entry) error {
+	full, most := bulkBytes*int(min(1+c.sequence/8, maxGrowth)), c.store.Settings.EpochDocuments
+	if err := c.take(ctx, entry); err != nil || c.slicer.Bytes < full && (most == 0 || c.slicer.Documents < most) {
+		return err
+	}
+	return c.cut(ctx, wire.Cut{Bulk: true})
+}
+
 // guide records a change of guidance, which is also worth an estimate.
 func (c *cutter) guide(ctx context.Context) error {
 	var guidance learn.Guidance
@@ -166,9 +178,9 @@ func (c *cutter) due() (due bool) {
 	c.board.read(func(b *board) {
 		idle := b.position.Cut >= c.estimate.sequence && b.ordered <= b.head.Version
 		if b.cut-b.position.Cut > window/2 {
-			c.bulk = time.Now()
+			c.behind = time.Now()
 		}
-		due = idle && (b.span.crowds(store.LogLimit(b.tuning)) || b.span.due() && time.Since(c.bulk) > 3*tick)
+		due = idle && (b.span.crowds(store.LogLimit(b.tuning)) || b.span.due() && min(time.Since(c.bulk), time.Since(c.behind)) > lull)
 	})
 	return due
 }
@@ -184,9 +196,10 @@ func (c *cutter) flush(ctx context.Context) error {
 // cut records a cut after the last message taken. It fails if another process has made one.
 func (c *cutter) cut(ctx context.Context, cut wire.Cut) (err error) {
 	cut.Last = c.read
-	if cut.Bulk = cut.Bulk || c.store.Settings.Batch || c.slicer.Bytes >= bulkBytes; cut.Bulk {
+	if c.slicer.Bytes >= bulkBytes {
 		c.bulk = time.Now()
 	}
+	cut.Bulk = cut.Bulk || c.store.Settings.Batch || time.Since(c.bulk) < lull
 	if !c.store.Settings.Batch {
 		c.board.read(func(b *board) { cut.Version = b.head.Version })
 	}
