@@ -15,7 +15,7 @@ import (
 	"steradian.example/steradian/schemas/wire"
 )
 
-// Shelf is a stream that holds parcels. It must allow direct reads.
+// Shelf is a stream that holds parcels, or messages that are read one by one. It must allow direct reads.
 type Shelf struct {
 	JS     jetstream.JetStream
 	Stream jetstream.Stream

@@ -7,8 +7,8 @@ import (
 	"steradian.example/steradian/schemas/wire"
 )
 
-// Recent keeps the bytes of the parcels that a process stored last, so that another service in the
-// same process need not read them back. A nil Recent keeps nothing.
+// Recent keeps the bytes of the parcels and messages that a process stored or marked last, so that another
+// service in it need not read them back. A nil Recent keeps nothing.
 type Recent struct {
 	// Limit is the most bytes to keep.
 	Limit int

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"steradian.example/steradian/internal/bag"
+	"steradian.example/steradian/internal/chain"
 	"steradian.example/steradian/internal/story"
 	"steradian.example/steradian/schemas"
 )
@@ -60,5 +61,15 @@ func TestGuidanceChangesAndIDsStay(t *testing.T) {
 	s.spans(posts(random, 2000, subjects[:4]...), 1000)
 	if rare := s.topicOf("comet"); rare.Pin != "sky" || len(s.model.Topics) != 4 || s.topicOf("oven").ID != oven {
 		t.Errorf("a rare, pinned subject has the topic %+v, of %d", rare, len(s.model.Topics))
+	}
+}
+
+func TestTwoPinsNeverJoinOneTopic(t *testing.T) {
+	e := &estimate{
+		Learner: &Learner{Topics: []living{{ID: 1}, {Pin: "food"}, {Pin: "politics"}}},
+		survey:  &Survey{}, chain: &chain.Chain{Totals: []float64{100, 10, 10}}, wanted: 3,
+	}
+	if fates := e.choose([]merger{{older: 0, newer: 1}, {older: 0, newer: 2}}, 2); fates[1] == fates[2] {
+		t.Errorf("the topics' fates are %v", fates)
 	}
 }

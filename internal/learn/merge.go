@@ -246,7 +246,7 @@ func (e *estimate) choose(mergers []merger, n int) []int {
 			continue
 		}
 		fates[b], spent[b], heirs[a] = a, true, true
-		spent[a] = small == a || !lopsided && (e.Topics[a].ID == 0 || e.Topics[b].ID != 0)
+		spent[a] = e.Topics[b].Pin != "" || small == a || !lopsided && (e.Topics[a].ID == 0 || e.Topics[b].ID != 0)
 	}
 	return fates
 }

@@ -30,9 +30,10 @@ func Steps[S any](scratch func() S, steps ...Step[S]) {
 		for s, step := range steps {
 			c := &counts[s]
 			for i := int(c.taken.Add(1)) - 1; i < step.N; i = int(c.taken.Add(1)) - 1 {
-				step.Task(own(), i)
-				c.done.Add(1)
-				c.left.Done()
+				func() {
+					defer c.finish() // or a panic would leave the other cores waiting for ever
+					step.Task(own(), i)
+				}()
 			}
 			// A step may be shorter than the time that a sleeping core takes to wake.
 			for tries := 0; s < len(steps)-1 && tries < patience && int(c.done.Load()) < step.N; tries++ {
@@ -53,6 +54,11 @@ const patience = 2000
 type count struct {
 	taken, done atomic.Int64
 	left        sync.WaitGroup
+}
+
+func (c *count) finish() {
+	c.done.Add(1)
+	c.left.Done()
 }
 
 // With is [Steps] for one step.

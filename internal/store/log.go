@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"iter"
@@ -63,6 +64,8 @@ type Slicer struct {
 	Documents, Bytes int
 
 	batch bool
+	// long lists the messages that can be left in the log.
+	long []int
 }
 
 // NewSlicer returns an empty slicer for this pipeline's entries.
@@ -70,7 +73,7 @@ func (s *Store) NewSlicer() *Slicer {
 	return &Slicer{batch: s.Settings.Batch}
 }
 
-// Add appends an entry, and keeps its data.
+// Add appends an entry, and may keep its data.
 func (s *Slicer) Add(e *Entry) {
 	form, source, documents := wire.FormAny, sourceOf(e.Subject), 1
 	if source == schemas.BatchToken {
@@ -91,7 +94,14 @@ func (s *Slicer) Add(e *Entry) {
 	if s.batch {
 		arrival = time.Unix(0, 0)
 	}
-	s.Messages, s.Digests = append(s.Messages, e.Data), append(s.Digests, 0)
+	// The client can't get a message whose headers it can't parse, and delivers it as one without any.
+	data := e.Data
+	if len(data) <= inlineBytes {
+		data = bytes.Clone(data) // it shares its memory with its headers, which may be far longer
+	} else if e.Header != nil {
+		s.long = append(s.long, len(s.Messages))
+	}
+	s.Messages, s.Digests = append(s.Messages, data), append(s.Digests, 0)
 	s.Sources.Append(source)
 	s.Sequences, s.Arrivals = append(s.Sequences, e.Sequence), append(s.Arrivals, arrival.Unix())
 	s.Keys, s.Forms = append(s.Keys, key), append(s.Forms, form)
@@ -101,17 +111,18 @@ func (s *Slicer) Add(e *Entry) {
 
 // Reset starts a new slice. Only the list of messages outlives it.
 func (s *Slicer) Reset() {
-	s.Messages, s.Documents, s.Bytes = make([][]byte, 0, len(s.Messages)), 0, 0
+	s.Messages, s.long, s.Documents, s.Bytes = make([][]byte, 0, len(s.Messages)), nil, 0, 0
 	s.Sequences, s.Digests, s.Arrivals, s.Keys, s.Forms = s.Sequences[:0], s.Digests[:0], s.Arrivals[:0], s.Keys[:0], s.Forms[:0]
 	s.Sources.Data, s.Sources.Ends = s.Sources.Data[:0], s.Sources.Ends[:0]
 }
 
 // Abridge returns a slice of this pipeline's log without its long messages, which [Store.Slice]
 // reads from there.
-func (s *Store) Abridge(slice wire.Slice) wire.Slice {
+func (s *Store) Abridge(whole *Slicer) wire.Slice {
+	slice := whole.Slice
 	slice.Messages, slice.Digests = slices.Clone(slice.Messages), slices.Clone(slice.Digests)
-	for m, data := range slice.Messages {
-		if len(data) > s.Work.Inline && len(data) <= bus.MessageSize(s.Conn) {
+	for _, m := range whole.long {
+		if data := slice.Messages[m]; len(data) <= bus.MessageSize(s.Conn) {
 			slice.Messages[m], slice.Digests[m] = nil, s.logShelf().Mark(slice.Sequences[m], data)
 		}
 	}

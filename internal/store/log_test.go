@@ -3,8 +3,13 @@ package store
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"net"
 	"slices"
+	"strconv"
 	"testing"
+
+	"github.com/nats-io/nats.go/jetstream"
 
 	"steradian.example/steradian/internal/broker/brokertest"
 	"steradian.example/steradian/internal/bus"
@@ -25,14 +30,26 @@ func TestAnotherProcessReadsLongMessagesFromTheLog(t *testing.T) {
 		return wire.Config{Tuning: wire.Tuning{Shards: 1, Replicas: 1}}, nil
 	})
 	must(err)
-	slicer := s.NewSlicer()
-	for _, size := range []int{10, 100_000, 0, 2 << 20} {
-		data := bytes.Repeat([]byte{byte('a' + len(slicer.Messages))}, size)
-		ack, err := s.JS.Publish(t.Context(), s.Pipeline.Subject(schemas.ChannelDocs), data)
+	sizes, slicer := []int{10, 100_000, 0, 2 << 20}, s.NewSlicer()
+	for i, size := range sizes {
+		_, err := s.JS.Publish(t.Context(), s.Pipeline.Subject(schemas.ChannelDocs), bytes.Repeat([]byte{byte('a' + i)}, size), jetstream.WithMsgID(strconv.Itoa(i)))
 		must(err)
-		slicer.Add(&Entry{Sequence: ack.Sequence, Data: data})
 	}
-	abridged := s.Abridge(slicer.Slice)
+	// No client library would send this header, but the server stores it.
+	raw, err := net.Dial("tcp", s.Conn.ConnectedAddr())
+	must(err)
+	defer raw.Close()
+	const header = "NATS/1.0\r\nno colon\r\n\r\n"
+	_, err = fmt.Fprintf(raw, "CONNECT {\"headers\":true}\r\nHPUB %s %d %d\r\n%s%100000s\r\n",
+		s.Pipeline.Subject(schemas.ChannelDocs), len(header), len(header)+100_000, header, "the end")
+	must(err)
+	for entry, err := range s.Entries(t.Context(), 1) {
+		must(err)
+		if slicer.Add(&entry); len(slicer.Messages) > len(sizes) {
+			break
+		}
+	}
+	abridged := s.Abridge(slicer)
 	if abridged.Messages[1] != nil {
 		t.Error("a long message was copied")
 	}

@@ -60,6 +60,9 @@ func permanentIfRefused(err error) error {
 	return err
 }
 
+// inlineBytes is the size up to which data travels in the message that would otherwise name it.
+const inlineBytes = 32 << 10
+
 // recent spans the work that can be waiting between two stages.
 var recent = &bus.Recent{Limit: 64 << 20}
 
@@ -119,7 +122,7 @@ func Open(ctx context.Context, conn *nats.Conn, p schemas.Pipeline) (*Store, err
 	}
 	s.Log, s.Cuts = s.streams[schemas.ChannelDocs], s.streams[cuts]
 	s.State = bus.Shelf{JS: js, Stream: s.streams[state]}
-	s.Work = bus.Shelf{JS: js, Stream: s.streams[work], Inline: 32 << 10, Recent: recent}
+	s.Work = bus.Shelf{JS: js, Stream: s.streams[work], Inline: inlineBytes, Recent: recent}
 	s.Client, err = client.New(conn, p)
 	return s, err
 }

@@ -224,7 +224,7 @@ func (c *cutter) dispatch(ctx context.Context, cut wire.Cut) error {
 	c.slicer.StopWords = c.guidance.StopWords
 	slice := c.slicer.Slice
 	if c.History == nil {
-		slice = c.store.Abridge(slice)
+		slice = c.store.Abridge(c.slicer)
 	}
 	input, err := bus.Put(ctx, c.store.Work, c.store.ParcelsSubject(c.name), &slice)
 	if err != nil {
