@@ -63,7 +63,7 @@ func (p Points) Normalise() Points {
 // dots calls each(i, v), from several goroutines, with the dot products v of a's point i and all of
 // b's. v is padded with repeats of its first value. gonum's float32 product is an eighth as fast.
 func dots(a, b Points, each func(i int, v []float32)) {
-	const task = 16 * kernel.TileRows
+	const task = 8 * kernel.TileRows
 	width := (b.Len() + kernel.TileColumns - 1) / kernel.TileColumns * kernel.TileColumns
 	if width == 0 {
 		return
@@ -79,16 +79,25 @@ func dots(a, b Points, each func(i int, v []float32)) {
 			columns[(j/panel*b.Dims+d)*panel+j%panel] = v
 		}
 	}
-	type scratch struct{ left, out []float32 }
+	// A task takes the columns a few at a time, so that all its rows find them in the cache.
+	const cacheValues = 1 << 15
+	few := max(1, cacheValues/b.Dims/panel) * panel
+	type scratch struct{ left, tile, out []float32 }
 	parallel.With((a.Len()+task-1)/task, func() scratch {
-		return scratch{make([]float32, kernel.TileRows*a.Dims), kernel.Table[float32](kernel.TileRows * width)}
+		return scratch{make([]float32, task*a.Dims), kernel.Table[float32](kernel.TileRows * few), kernel.Table[float32](task * width)}
 	}, func(s scratch, t int) {
-		for i := t * task; i < min(a.Len(), (t+1)*task); i += kernel.TileRows {
-			rows := copy(s.left, a.Values[i*a.Dims:]) / a.Dims
-			kernel.Product(s.out, s.left, columns)
-			for r := range rows {
-				each(i+r, s.out[r*width:][:width])
+		rows := copy(s.left, a.Values[t*task*a.Dims:]) / a.Dims
+		for j := 0; j < width; j += few {
+			n := min(few, width-j)
+			for i := 0; i < rows; i += kernel.TileRows {
+				kernel.Product(s.tile[:kernel.TileRows*n], s.left[i*a.Dims:][:kernel.TileRows*a.Dims], columns[j*b.Dims:])
+				for r := range kernel.TileRows {
+					copy(s.out[(i+r)*width+j:], s.tile[r*n:][:n])
+				}
 			}
+		}
+		for i := range rows {
+			each(t*task+i, s.out[i*width:][:width])
 		}
 	})
 }

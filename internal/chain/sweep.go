@@ -123,9 +123,10 @@ func (c *Chain) draw(b block, w worker, prior, scale []float32, o *outcome, rand
 			}
 		}
 	}
-	for i, k := range all.Topics[:len(words)] {
-		if k != None {
-			counts[int(all.Docs[i])*stride+int(k)] += scale[k]
+	scales, docs := (*[kernel.MaxTopics]float32)(scale[:kernel.MaxTopics]), all.Docs[:len(words)]
+	for i, k := range all.Topics[:len(docs)] {
+		if k < None {
+			counts[int(docs[i])*stride+int(k)] += scales[k]
 		}
 	}
 	moves, gains := o.moves[:0], o.gains

@@ -86,11 +86,12 @@ func Draw(moves [][2]uint16, t Tokens, wordTable, docTable, scale, noise []float
 //	shares[j] ∝ table[words[j]] × (mix - shares[j])        part = Σ counts[j] × shares[j]
 //
 // and then adds the change in part to mix. Taking the word's own share out keeps it from voting for
-// itself. A difference that rounding has made negative counts as zero.
+// itself. A difference that rounding has made negative counts as zero. Words beyond those that have
+// counts are only fetched ahead.
 func Refine(mix, part, weights, norms, table []float32, words []uint32, counts []float32) {
-	stride, n := len(mix), len(words)
-	check(padded(stride) && len(weights) >= n*stride && within(words, stride, len(table)))
-	active.refine(mix, part[:stride], weights, norms[:n], table, words, counts[:n])
+	stride, n := len(mix), len(counts)
+	check(padded(stride) && len(weights) >= n*stride && len(words) >= n && within(words[:n], stride, len(table)))
+	active.refine(mix, part[:stride], weights, norms[:n], table, words, counts)
 }
 
 // AddSigns adds counts[j] × D[words[j]] to sum, whose length is a multiple of 64. A row of D is

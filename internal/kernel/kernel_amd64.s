@@ -162,7 +162,7 @@ token_test:
 // func refineAVX2(mix []float32, part []float32, weights []float32, norms []float32, table []float32, words []uint32, counts []float32)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·refineAVX2(SB), NOSPLIT, $0-168
-	MOVQ         words_len+128(FP), AX
+	MOVQ         counts_len+152(FP), AX
 	MOVQ         mix_len+8(FP), CX
 	SHLQ         $0x02, CX
 	MOVQ         mix_base+0(FP), DX
@@ -573,7 +573,7 @@ token_test:
 // func refineAVX512(mix []float32, part []float32, weights []float32, norms []float32, table []float32, words []uint32, counts []float32)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·refineAVX512(SB), NOSPLIT, $0-168
-	MOVQ         words_len+128(FP), AX
+	MOVQ         counts_len+152(FP), AX
 	MOVQ         mix_len+8(FP), CX
 	SHLQ         $0x02, CX
 	MOVQ         mix_base+0(FP), DX

@@ -171,7 +171,7 @@ func BenchmarkKernels(b *testing.B) {
 			"Draw": func() { Draw(out, tokens, table, table, scale, race) },
 			"Refine": func() {
 				for i := 0; i < n; i += 16 {
-					Refine(mix, part, shares, norms, table, tokens.Words[i:][:16], weights)
+					Refine(mix, part, shares, norms, table, tokens.Words[i:], weights[:16])
 				}
 			},
 			"AddSigns": func() { AddSigns(y, signs, tokens.Words, tokens.Words) },

@@ -27,7 +27,7 @@ func drawGo(moves [][2]uint16, words []uint32, docs, topics []uint16, wordTable,
 
 func refineGo(mix, part, weights, norms, table []float32, words []uint32, counts []float32) {
 	n := len(mix)
-	for j, w := range words {
+	for j, w := range words[:len(counts)] {
 		row, weight, norm, sum := table[int(w)*n:][:n], weights[j*n:][:n], norms[j], float32(0)
 		for k, m := range mix {
 			weight[k] = max(m-weight[k]*norm, 0) * row[k]

@@ -5,16 +5,12 @@ import (
 
 	"steradian.example/steradian/internal/bag"
 	"steradian.example/steradian/internal/chain"
-	"steradian.example/steradian/internal/kernel"
 	"steradian.example/steradian/internal/packed"
 	"steradian.example/steradian/internal/sketch"
 	"steradian.example/steradian/internal/sparse"
 	"steradian.example/steradian/internal/topic"
 	"steradian.example/steradian/internal/vocab"
 )
-
-// countUnit is one token in the fixed point of topic-word counts, which leaves room for eight million.
-const countUnit = 1 << 8
 
 // Sums is a shard's running sums over one span. Every document adds to the sketch. It is then
 // either kept for the sample, or counted under the topics that the model gives its words.
@@ -28,10 +24,9 @@ type Sums struct {
 	// Tallies has the topic-word counts, under each model that the span saw.
 	Tallies []tally
 
-	// The last tally is dense until it is sealed. rows gives each word its row there, plus one.
-	dense []int32
-	rows  []int32
-	open  bool
+	// open is the last tally until it is sealed. rows gives each word its row there, plus one.
+	open *topic.Tally
+	rows []int32
 }
 
 // pieces is documents as runs of words. One that is too long for a chain is dealt into several.
@@ -97,7 +92,8 @@ func (s *Sums) Add(e *bag.Epoch, flags packed.Slice[uint8], m *topic.Model, tags
 		}
 	}
 	if m != nil && slices.Contains(bypassed, true) {
-		m.Count(&e.Set, bypassed, s.tally(flags, m, places), tags)
+		rows := s.tally(flags, m, places)
+		m.Count(&e.Set, bypassed, s.open, rows, tags)
 	} else if tags != nil {
 		*tags = m.Tag(&e.Set)
 	}
@@ -150,17 +146,16 @@ func (p *pieces) add(e *bag.Epoch, d int, places []int32) {
 	}
 }
 
-// tally returns the open tally, with a column for each of the model's topics and a row for each of
-// an epoch's words that is not rare.
-func (s *Sums) tally(flags []uint8, m *topic.Model, places []int32) topic.Tally {
+// tally opens a tally with a column for each of the model's topics, and returns the row in it of each
+// of an epoch's words that is not rare.
+func (s *Sums) tally(flags []uint8, m *topic.Model, places []int32) []int32 {
 	ids := make([]int, len(m.Topics))
 	for k, t := range m.Topics {
 		ids[k] = t.ID
 	}
-	if !s.open || !slices.Equal(ids, s.Tallies[len(s.Tallies)-1].IDs) {
+	if s.open == nil || !slices.Equal(ids, s.Tallies[len(s.Tallies)-1].IDs) {
 		s.Seal()
-		s.Tallies, s.open = append(s.Tallies, tally{IDs: ids}), true
-		s.dense = kernel.Table[int32](min(8*len(flags), 2*len(m.Hashes)) * kernel.Pad(len(ids)))[:0]
+		s.Tallies, s.open = append(s.Tallies, tally{IDs: ids}), topic.NewTally(len(ids), min(4*len(flags), len(m.Hashes)))
 	}
 	t := &s.Tallies[len(s.Tallies)-1]
 	s.rows = append(s.rows, make([]int32, s.Words.Len()-len(s.rows))...)
@@ -171,22 +166,18 @@ func (s *Sums) tally(flags []uint8, m *topic.Model, places []int32) topic.Tally 
 		}
 		w := places[i]
 		if s.rows[w] == 0 {
-			t.Words, s.dense = append(t.Words, uint32(w)), kernel.Extend(s.dense, kernel.Pad(len(ids)))
+			t.Words.Push(uint32(w))
 			s.rows[w] = int32(len(t.Words))
 		}
 		rows[i] = s.rows[w] - 1
 	}
-	return topic.Tally{Table: s.dense, Rows: rows, Unit: countUnit}
+	return rows
 }
 
 // Seal makes the sums ready to be encoded. More may still be added afterwards.
 func (s *Sums) Seal() {
-	if !s.open {
-		return
+	if s.open != nil {
+		t := &s.Tallies[len(s.Tallies)-1]
+		t.Counts, s.open, s.rows = s.open.Counts(len(t.Words)), nil, nil
 	}
-	t := &s.Tallies[len(s.Tallies)-1]
-	for row := range slices.Chunk(s.dense, kernel.Pad(len(t.IDs))) {
-		t.Counts.Append(row[:len(t.IDs)], 0)
-	}
-	s.dense, s.rows, s.open = nil, nil, false
 }

@@ -7,6 +7,7 @@ import (
 	"steradian.example/steradian/internal/packed"
 	"steradian.example/steradian/internal/parallel"
 	"steradian.example/steradian/internal/sparse"
+	"steradian.example/steradian/internal/topic"
 	"steradian.example/steradian/internal/vocab"
 )
 
@@ -131,7 +132,7 @@ func (s *Survey) gatherCounts(sums []*Sums, places [][]uint32) {
 			}
 			for k, n := range sum {
 				if n > 0 {
-					s.Counts.Add(k, float32(n)/countUnit)
+					s.Counts.Add(k, float32(n)/topic.Unit)
 				}
 			}
 			clear(sum)

@@ -55,8 +55,8 @@ type Model struct {
 	Bypass float64
 
 	once sync.Once
-	// table has a row for each word.
-	table []float32
+	// table has a row for each word, and shares an entry.
+	table, shares []float32
 	// alpha is padded to the table's stride.
 	alpha []float32
 	index vocab.Index
@@ -102,19 +102,17 @@ func (m *Model) Find(hash uint64) (w int, ok bool) {
 }
 
 // Share is the share of the model's text that is the word with that hash.
-func (m *Model) Share(hash uint64) (share float32) {
+func (m *Model) Share(hash uint64) float32 {
 	if w, ok := m.Find(hash); ok {
-		topics, counts := m.Counts.Row(w)
-		for i, k := range topics {
-			share += counts[i] * m.Scales[k] * float32(m.Topics[k].Mass)
-		}
+		return m.shares[w]
 	}
-	return share
+	return 0
 }
 
 func (m *Model) expand() {
 	stride := kernel.Pad(len(m.Topics))
 	m.alpha, m.table = kernel.Table[float32](stride), kernel.Table[float32](len(m.Hashes)*stride)
+	m.shares = make([]float32, len(m.Hashes))
 	for k, t := range m.Topics {
 		if m.alpha[k] = t.Alpha; !(t.Alpha > 0) {
 			m.alpha[k] = defaultAlpha
@@ -129,6 +127,7 @@ func (m *Model) expand() {
 			topics, counts := m.Counts.Row(w)
 			for i, k := range topics {
 				row[k] += counts[i] * m.Scales[k]
+				m.shares[w] += counts[i] * m.Scales[k] * float32(m.Topics[k].Mass)
 			}
 		}
 	})

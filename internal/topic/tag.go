@@ -55,34 +55,6 @@ func (m *Model) Tag(s *bag.Set) (all Mixtures) {
 	return parts[0]
 }
 
-// Tally is a table of topic-word counts in fixed point.
-type Tally struct {
-	// Table has a column for each topic, padded by [kernel.Pad].
-	Table []int32
-	// Rows gives each word of a set's dictionary its row, or -1 if it is not to be counted.
-	Rows []int32
-	// Unit is one token.
-	Unit float32
-}
-
-// Count shares out the words of the chosen bags among the topics, and adds them to the tally. A
-// word that the model lacks takes its document's mixture, and so is learnt. If tags is not nil, every
-// bag's mixture is appended to it.
-func (m *Model) Count(s *bag.Set, chosen []bool, tally Tally, tags *Mixtures) {
-	t := m.tagger(s, m.rows(s))
-	for d := range s.Len() {
-		if tags != nil {
-			t.report(t.settle(d), &tags.shares)
-		} else if chosen[d] {
-			t.settle(d)
-		}
-		if chosen[d] {
-			t.count(d, tally)
-		}
-	}
-	t.flush(tally)
-}
-
 // rows gives each word of a set's dictionary its row in the model's table, or -1.
 func (m *Model) rows(s *bag.Set) []int32 {
 	m.once.Do(m.expand)
@@ -105,7 +77,6 @@ type tagger struct {
 	words               []uint32
 	places              []uint16
 	order               []uint64
-	gains               []gain
 	counts, mix, gained []float32
 	// These are as [kernel.Refine] has them. parts has a row for each step.
 	parts, weights, norms []float32
@@ -139,7 +110,7 @@ func (t *tagger) settle(d int) (tokens float32) {
 	copy(t.mix, m.alpha)
 	for range sweeps {
 		for from := 0; from < n; from += stepWords {
-			kernel.Refine(t.mix, t.parts[from/stepWords*stride:], t.weights[from*stride:], t.norms[from:], m.table, t.words[from:min(from+stepWords, n)], t.counts[from:])
+			kernel.Refine(t.mix, t.parts[from/stepWords*stride:], t.weights[from*stride:], t.norms[from:], m.table, t.words[from:], t.counts[from:min(from+stepWords, n)])
 		}
 	}
 	return tokens
@@ -172,53 +143,4 @@ func (t *tagger) report(tokens float32, out *sparse.Matrix[float32]) {
 		out.Add(int(uint16(key)), t.gained[uint16(key)]/sum)
 	}
 	out.End()
-}
-
-// count adds the shares of bag d, which must be the last one settled, to the tally. Only a topic
-// that several of its tokens support gets any. A rare word would otherwise keep whatever topic it
-// first fell into, however unlike the documents that it later comes in.
-func (t *tagger) count(d int, tally Tally) {
-	const support = 1.5 // tokens
-	stride, present := len(t.mix), t.present(support)
-	words, counts := t.set.Bag(d)
-	shares := t.weights
-	for j, w := range words {
-		share := t.gained
-		if t.rows[w] >= 0 {
-			share, shares = shares[:stride], shares[stride:]
-		}
-		if tally.Rows[w] < 0 {
-			continue
-		}
-		sum := float32(1e-30)
-		for _, k := range present {
-			sum += share[k]
-		}
-		row, scale := int(tally.Rows[w])*stride, tally.Unit*float32(counts[j])/sum
-		n, gains := len(t.gains), slices.Grow(t.gains, len(present))
-		gains = gains[:cap(gains)]
-		for _, k := range present {
-			count := int32(share[k]*scale + 0.5)
-			gains[n] = gain{uint32(row + int(k)), count}
-			n += int(uint32(-count) >> 31) // whether it is 0 is a coin toss, so there is no branch
-		}
-		t.gains = gains[:n]
-	}
-	if len(t.gains) > 2048 {
-		t.flush(tally)
-	}
-}
-
-// gain is a count on its way to a place in a tally.
-type gain struct {
-	place uint32
-	count int32
-}
-
-// flush adds the gains in a loop of their own, where their cache misses overlap.
-func (t *tagger) flush(tally Tally) {
-	for _, g := range t.gains {
-		tally.Table[g.place] += g.count
-	}
-	t.gains = t.gains[:0]
 }

@@ -2,12 +2,13 @@ package topic
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"steradian.example/steradian/internal/bag"
-	"steradian.example/steradian/internal/kernel"
+	"steradian.example/steradian/internal/sparse"
 )
 
 func pets(t *testing.T) *Model {
@@ -54,11 +55,15 @@ func TestATagDoesNotDependOnOtherDocuments(t *testing.T) {
 }
 
 func TestCountGivesAnUnknownWordItsDocumentsTopic(t *testing.T) {
-	set := setOf("woof dog bark woof", "cat purr")
-	tally := Tally{Table: make([]int32, 2*kernel.Lanes), Rows: []int32{0, 1, -1, 1, -1}, Unit: 100}
-	pets(t).Count(set, []bool{true, false}, tally, nil)
-	if woof, dog := tally.Table[:2], tally.Table[kernel.Lanes:][:2]; woof[0]+woof[1] != 200 || woof[1] < 190 || dog[0] != 0 || dog[1] != 100 {
-		t.Errorf("the counts are %v and %v", woof, dog)
+	for dense := range 3 {
+		tally := NewTally(2, dense)
+		for range 2 {
+			pets(t).Count(setOf("woof dog bark woof", "cat purr"), []bool{true, false}, tally, []int32{0, 1, -1, 1, -1}, nil)
+		}
+		want := sparse.Matrix[int32]{Ends: []uint32{1, 2}, Columns: []uint16{1, 1}, Values: []int32{4 * Unit, 2 * Unit}}
+		if got := tally.Counts(2); !reflect.DeepEqual(got, want) {
+			t.Errorf("with %d dense rows the counts are %v, not %v", dense, got, want)
+		}
 	}
 }
 

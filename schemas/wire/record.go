@@ -18,8 +18,8 @@ type Cut struct {
 	Last uint64
 	// Version is the model that tags the epoch, unless a later one is already in use.
 	Version uint64
-	// Bulk says that the epoch is part of a bulk load. It then waits for
-	// the newest model ordered before it, and a story in it waits for the span to end.
+	// Bulk says that the epoch is part of a bulk load. It then waits for the newest model ordered
+	// before it, and a story in it waits for the span to end.
 	Bulk bool
 	// Estimate ends the span with this epoch.
 	Estimate bool

@@ -90,7 +90,7 @@ func (s isa) draw() {
 // refine has two passes, so that no word waits for the division of the one before.
 func (s isa) refine() {
 	s.function("refine", "func(mix, part, weights, norms, table []float32, words []uint32, counts []float32)")
-	n, stride, mix, weights, norms := length("words"), size("mix"), base("mix"), base("weights"), base("norms")
+	n, stride, mix, weights, norms := length("counts"), size("mix"), base("mix"), base("weights"), base("norms")
 	one, floor, zero := s.splat(math.Float32bits(1)), s.splat(math.Float32bits(tiny)), s.zero()
 	loop("word", n, 1, func(j Register) {
 		word, sum, norm := row(element32("words", j), stride, "table"), s.zero(), s.vec()
