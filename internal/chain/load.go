@@ -122,7 +122,7 @@ func resize(table []float32, size int) []float32 {
 
 // shares are the bounds of runs of words. The first words are the commonest, and have most of the tokens.
 func (c *Chain) shares() []int {
-	return []int{0, c.words / 256, c.words / 64, c.words / 16, c.words / 4, c.words}
+	return []int{0, c.words / 256, c.words / 64, c.words / 16, c.words / 8, c.words / 4, c.words / 2, c.words}
 }
 
 // loadWords fills the rows of some words, and returns the tokens that each topic has in them.

@@ -529,17 +529,18 @@ token:
 	JMP          lanes_test
 
 lanes:
-	PREFETCHT0  (DI)(R11*1)
-	VPCMPEQD    Z5, Z7, K1
-	VMOVAPS.Z   Z2, K1, Z9
-	VSUBPS      (R8)(R11*1), Z9, Z8
-	VFMSUB213PS (R9)(R11*1), Z4, Z9
-	VMULPS      (DX)(R11*1), Z8, Z8
-	VMULPS      Z9, Z8, Z8
-	VPTERNLOGD  $0xea, Z7, Z0, Z8
-	VPMAXSD     Z8, Z6, Z6
-	VPADDD      Z1, Z7, Z7
-	ADDQ        $0x00000040, R11
+	PREFETCHT0 (DI)(R11*1)
+	VPCMPEQD   Z5, Z7, K1
+	VMOVUPS    (R8)(R11*1), Z8
+	VMOVUPS    (R9)(R11*1), Z9
+	VSUBPS     Z2, Z8, K1, Z8
+	VSUBPS     Z4, Z9, K1, Z9
+	VMULPS     (DX)(R11*1), Z8, Z8
+	VMULPS     Z9, Z8, Z8
+	VPTERNLOGD $0xea, Z7, Z0, Z8
+	VPMAXSD    Z8, Z6, Z6
+	VPADDD     Z1, Z7, Z7
+	ADDQ       $0x00000040, R11
 
 lanes_test:
 	CMPQ          R11, CX

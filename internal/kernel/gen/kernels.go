@@ -37,7 +37,7 @@ func (s isa) draw() {
 		doc := row(element16("docs", i), stride, "docTable")
 		present, own, ownScale := element16("topics", i), GP64(), s.vec()
 		VBROADCASTSS(at(base("scale"), present, 4), ownScale)
-		// With masks, the unit vector is cheaper to make than to load from across two cache lines.
+		// A mask is cheaper to make than a unit vector is to load from across two cache lines.
 		ownTopic := s.vec()
 		if s.bytes == 64 {
 			VPBROADCASTD(present.As32(), ownTopic)
@@ -54,12 +54,15 @@ func (s isa) draw() {
 				a, b := s.vec(), s.vec()
 				if s.bytes == 64 {
 					VPCMPEQD(ownTopic, topic, K1)
-					VMOVAPS_Z(one, K1, b)
+					VMOVUPS(at(word, k, 1), a)
+					VMOVUPS(at(doc, k, 1), b)
+					VSUBPS(one, a, K1, a)
+					VSUBPS(ownScale, b, K1, b)
 				} else {
 					VMOVUPS(at(own, k, 1).Offset(offset), b)
+					VSUBPS(at(word, k, 1).Offset(offset), b, a)
+					VFMSUB213PS(at(doc, k, 1).Offset(offset), ownScale, b)
 				}
-				VSUBPS(at(word, k, 1).Offset(offset), b, a)
-				VFMSUB213PS(at(doc, k, 1).Offset(offset), ownScale, b)
 				VMULPS(at(race, k, 1).Offset(offset), a, a)
 				VMULPS(b, a, a)
 				if s.bytes == 64 {
