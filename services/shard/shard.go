@@ -11,11 +11,14 @@ import (
 	"log/slog"
 	"strconv"
 
+	"golang.org/x/sync/errgroup"
+
 	"steradian.example/steradian/internal/bus"
 	"steradian.example/steradian/internal/learn"
 	"steradian.example/steradian/internal/metrics"
 	"steradian.example/steradian/internal/store"
 	"steradian.example/steradian/internal/tags"
+	"steradian.example/steradian/schemas"
 	"steradian.example/steradian/schemas/wire"
 )
 
@@ -27,7 +30,13 @@ func Run(ctx context.Context, s *store.Store, log *slog.Logger) error {
 	models := &store.Models{Store: s}
 	// A job lasts as long as its span, and those of a term that has ended linger for a moment.
 	return s.Serve(ctx, store.Shard, 2*Max, log, func(ctx context.Context, job *wire.Job) error {
-		return (&shard{store: s, models: models, job: job, sums: learn.NewSums(s.Settings.Params)}).run(ctx)
+		h := &shard{store: s, models: models, job: job, sums: learn.NewSums(s.Settings.Params)}
+		// Tags wait for the server's disk, so one epoch's go out while the next is summed.
+		summed := make(chan epoch)
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() error { return s.Guard(func() error { return h.sum(ctx, summed) }) })
+		group.Go(func() error { return s.Guard(func() error { return h.report(ctx, summed) }) })
+		return group.Wait()
 	})
 }
 
@@ -40,7 +49,15 @@ type shard struct {
 	packed, text []byte
 }
 
-func (h *shard) run(ctx context.Context) error {
+// epoch is one that has been summed.
+type epoch struct {
+	plan       *wire.Plan
+	list       tags.List
+	rejections []schemas.Rejection
+}
+
+// sum follows the plans, and closes the channel when the span ends.
+func (h *shard) sum(ctx context.Context, summed chan<- epoch) error {
 	index := 0
 	for stored, err := range bus.Receive[wire.Plan](ctx, h.store.Conn, h.store.Work.Stream, bus.From(1, h.store.PlansSubject(h.job))) {
 		plan := stored.Message
@@ -50,48 +67,74 @@ func (h *shard) run(ctx context.Context) error {
 		case plan == nil || plan.Index != index:
 			return fmt.Errorf("plan %d of shard %d: %w", index, h.job.Shard, wire.ErrDamaged)
 		case plan.End:
-			return h.handOver(ctx)
+			h.sums.Seal()
+			close(summed)
+			return nil
 		}
-		if err := h.add(ctx, plan); err != nil {
+		e, err := h.add(ctx, plan)
+		if err != nil {
 			return err
 		}
-		index++
+		select {
+		case summed <- e:
+			index++
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
 	return ctx.Err()
 }
 
 // add sums and tags one epoch.
-func (h *shard) add(ctx context.Context, plan *wire.Plan) error {
+func (h *shard) add(ctx context.Context, plan *wire.Plan) (e epoch, err error) {
 	model, err := h.models.Get(ctx, plan.Version)
 	if err != nil {
-		return err
+		return e, err
 	}
 	bags, err := bus.Get[wire.Bags](ctx, h.store.Work, plan.Bags)
 	if err != nil {
-		return err
+		return e, err
 	}
 	verdict, err := bus.Get[wire.Verdict](ctx, h.store.Work, plan.Verdict)
 	if err != nil {
-		return err
+		return e, err
 	}
 	bags.Fates, bags.First, bags.Clock = verdict.Fates, verdict.First, verdict.Clock
-	note := &wire.Note{Kind: wire.Tagged, Cut: plan.Cut}
+	e = epoch{plan, tags.List{Epoch: &bags.Epoch, Model: model.Topics}, bags.Rejections()}
+	mixtures := &e.list.Mixtures
 	if h.store.Settings.Batch {
-		h.sums.Add(&bags.Epoch, verdict.Head, model.Topics, nil)
-	} else {
-		list := tags.List{Epoch: &bags.Epoch, Model: model.Topics}
-		h.sums.Add(&bags.Epoch, verdict.Head, model.Topics, &list.Mixtures)
-		if err := h.publish(ctx, list, plan.Version, bags.Rejections()); err != nil {
-			return err
-		}
-		note.Topics, note.Volumes = list.Volumes()
+		mixtures = nil
 	}
-	return h.store.Notify(ctx, h.job.Term, note)
+	h.sums.Add(&bags.Epoch, verdict.Head, model.Topics, mixtures)
+	return e, nil
+}
+
+// report publishes each epoch's tags and tells fusion, and only then hands over the sums.
+func (h *shard) report(ctx context.Context, summed <-chan epoch) error {
+	for {
+		select {
+		case e, more := <-summed:
+			if !more {
+				return h.handOver(ctx)
+			}
+			note := &wire.Note{Kind: wire.Tagged, Cut: e.plan.Cut}
+			if !h.store.Settings.Batch {
+				if err := h.publish(ctx, e.list, e.plan.Version, e.rejections); err != nil {
+					return err
+				}
+				note.Topics, note.Volumes = e.list.Volumes()
+			}
+			if err := h.store.Notify(ctx, h.job.Term, note); err != nil {
+				return err
+			}
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }
 
 // handOver sends the span's sums to fusion.
 func (h *shard) handOver(ctx context.Context) error {
-	h.sums.Seal()
 	result, err := bus.Put(ctx, h.store.Work, h.store.ParcelsSubject(h.job.Term), h.sums)
 	if err != nil {
 		return err
