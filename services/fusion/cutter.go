@@ -155,7 +155,10 @@ func (c *cutter) lead(ctx context.Context, entries <-chan store.Entry, nudges <-
 
 // fill takes a message, and cuts the epoch if that makes it full.
 func (c *cutter) fill(ctx context.Context, entry *store.Entry) error {
-	full, most := bulkBytes*int(min(1+c.sequence/8, maxGrowth)), c.store.Settings.EpochDocuments
+	full, most := bulkBytes, c.store.Settings.EpochDocuments
+	if most == 0 { // two batches together could have far more documents than were asked for
+		full *= int(min(1+c.sequence/8, maxGrowth))
+	}
 	if err := c.take(ctx, entry); err != nil || c.slicer.Bytes < full && (most == 0 || c.slicer.Documents < most) {
 		return err
 	}
