@@ -40,22 +40,34 @@ func (b *bench) live() error {
 	return b.serve("1s", func(s *server) error { return b.single(s, posts) })
 }
 
-// bulk publishes the whole file, and then exports and replays the result.
+// bulk publishes the whole file, each time to a new server, and then exports and replays the result.
 func (b *bench) bulk(s *server, posts []string) error {
 	fit, err := b.median("fit", b.Posts, "--topics", "50")
 	if err != nil {
 		return err
 	}
-	var took []float64
-	for _, args := range [][]string{{"publish", b.Posts}, {"status", "--wait"}, {"export", "--out", b.path("exported")}, {"replay"}} {
-		c, err := b.steradian(append(args, "--nats", s.url)...)
-		if err != nil {
+	var loads []time.Duration
+	load := func(s *server) error {
+		took, err := b.each(s, []string{"publish", b.Posts}, []string{"status", "--wait"})
+		if err == nil {
+			loads = append(loads, time.Duration((took[0]+took[1])*float64(time.Second)))
+		}
+		return err
+	}
+	for range b.Runs - 1 {
+		if err := b.serve("always", load); err != nil {
 			return err
 		}
-		took = append(took, c.seconds)
 	}
-	fmt.Printf("| `publish` of %d posts, then `status --wait` | %.2f s | `fit`: %.2f s |\n", len(posts), took[0]+took[1], fit.seconds)
-	fmt.Printf("| `export` | %.2f s | |\n| `replay` | %.2f s | |\n", took[2], took[3])
+	if err := load(s); err != nil {
+		return err
+	}
+	took, err := b.each(s, []string{"export", "--out", b.path("exported")}, []string{"replay"})
+	if err != nil {
+		return err
+	}
+	fmt.Printf("| `publish` of %d posts, then `status --wait` | %.2f s | `fit`: %.2f s |\n", len(posts), quantile(loads, .5).Seconds(), fit.seconds)
+	fmt.Printf("| `export` | %.2f s | |\n| `replay` | %.2f s | |\n", took[0], took[1])
 	metrics, err := s.metrics()
 	var sums float64
 	for name, value := range metrics {
@@ -69,6 +81,18 @@ func (b *bench) bulk(s *server, posts []string) error {
 	fmt.Printf("| bytes a post | bags %.0f, sums %.0f, briefs %.0f, tags %.0f, models %.0f, checkpoints %.0f | log %.0f |\n",
 		each("bags"), sums/float64(len(posts)), each("brief"), each("tags"), each("model"), each("checkpoint"), each("log"))
 	return err
+}
+
+// each runs commands against a server, and returns their seconds.
+func (b *bench) each(s *server, commands ...[]string) (took []float64, err error) {
+	for _, args := range commands {
+		c, err := b.steradian(append(args, "--nats", s.url)...)
+		if err != nil {
+			return nil, err
+		}
+		took = append(took, c.seconds)
+	}
+	return took, nil
 }
 
 // latency sends 5,000 posts a second, 50 a message, and times each message until its tags arrive
@@ -187,7 +211,8 @@ func (b *bench) infer(s *server, posts []string) error {
 
 // idle watches a pipeline with no input, once the server has finished its own housekeeping.
 func (b *bench) idle(s *server, _ []string) error {
-	const watch, housekeeping = 30 * time.Second, 160 * time.Second // NATS saves its indexes about two minutes after a write
+	// NATS compacts its files within two minutes of a write, and saves their index within 150 s of that.
+	const watch, housekeeping = 30 * time.Second, 280 * time.Second
 	err := bus.Pause(b.ctx, housekeeping)
 	start := time.Now()
 	before, errBefore := s.metrics()

@@ -26,7 +26,10 @@ type server struct {
 
 // serve runs a measurement against a new server.
 func (b *bench) serve(sync string, measure func(*server) error) (err error) {
-	s := &server{data: b.path("data")}
+	s := &server{}
+	if s.data, err = os.MkdirTemp(b.Work, "data"); err != nil {
+		return err
+	}
 	defer os.RemoveAll(s.data)
 	run := exec.CommandContext(b.ctx, b.path("steradian"), "run", "--topics", "50", "--sync", sync, "--data", s.data,
 		"--listen", "127.0.0.1:0", "--http", "127.0.0.1:0")
