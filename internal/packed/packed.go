@@ -78,12 +78,9 @@ func (s *Strings) Len() int { return len(s.Ends) }
 
 // Append adds a copy of v.
 func (s *Strings) Append(v string) {
-	if len(s.Data)+len(v) > cap(s.Data) || len(s.Ends) == cap(s.Ends) {
-		s.Data.Room(len(v))
-		s.Ends.Room(1)
-	}
+	s.Data.Room(len(v))
 	s.Data = append(s.Data, v...)
-	s.Ends = append(s.Ends, uint32(len(s.Data)))
+	s.Ends.Push(uint32(len(s.Data)))
 }
 
 // At returns string i. It shares the buffer, so clone it if it is to outlive the list.

@@ -23,9 +23,8 @@ func (m *Matrix[T]) Row(i int) ([]uint16, []T) {
 
 // Add puts a value in the row being built.
 func (m *Matrix[T]) Add(column int, v T) {
-	m.Columns.Room(1)
-	m.Values.Room(1)
-	m.Columns, m.Values = append(m.Columns, uint16(column)), append(m.Values, v)
+	m.Columns.Push(uint16(column))
+	m.Values.Push(v)
 }
 
 // End closes the row being built.
