@@ -3,10 +3,6 @@ package describe
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 
 	"steradian.example/steradian/internal/input/text"
 	"steradian.example/steradian/schemas"
@@ -84,19 +80,7 @@ var joiner = strings.NewReplacer(" ", "", "-", "")
 
 func formOf(term string) form {
 	term = joiner.Replace(strings.TrimPrefix(term, "#"))
-	return form{term, withoutAccents(text.Stem(term))}
-}
-
-func withoutAccents(s string) string {
-	var base rune
-	return strings.Map(func(r rune) rune {
-		if !unicode.Is(unicode.Mn, r) {
-			base = r
-		} else if base < utf8.RuneSelf {
-			return -1
-		}
-		return r
-	}, norm.NFD.String(s))
+	return form{term, text.WithoutAccents(text.Stem(term))}
 }
 
 // isSame reports whether two of one topic's terms are forms of one word. It asks the stemmers, which

@@ -3,7 +3,6 @@ package story
 import (
 	"math"
 	"slices"
-	"strings"
 )
 
 const (
@@ -28,8 +27,6 @@ const (
 	voiceScore = 3.5
 	// A group is a template if most of its texts have the same templateWords, and they share little else.
 	templateWords = 5
-	// A table has at least tableFigures numbers. A headline has fewer, and so has a text without spaces.
-	tableFigures = 6
 
 	// An alert needs minScore nats, and twice that once there have been busyAlerts in about two days.
 	// It never needs more than sureScore, as the biggest story may come on the busiest day.
@@ -41,7 +38,8 @@ const (
 )
 
 // particular reports whether a group is about one thing, and is not just posts with common words.
-// Its words count by their rarity outside it, beyond that of one document in 32.
+// Its words count by their rarity outside it, beyond that of one document in 32. Posts that share
+// nothing but mentions are a conversation.
 func (t *Tracker) particular(g *group) bool {
 	var bits float32
 	for i, key := range g.Terms[:min(len(g.Terms), leadTerms)] {
@@ -49,7 +47,7 @@ func (t *Tracker) particular(g *group) bool {
 		outside := max(0, float32(t.Words.count(key))-uses)
 		bits += (uses - 1) / float32(g.Texts-1) * max(0, log2(float32(t.Words.History+4000)/(outside+1)/32))
 	}
-	return bits >= storyBits-t.coverage()/2 || g.Burst >= storyScore
+	return (bits >= storyBits-t.coverage()/2 || g.Burst >= storyScore) && len(g.words()) > 0
 }
 
 // burst is how surprising a group's latest voices are, in nats, given how common its words were
@@ -139,7 +137,7 @@ type alerts struct {
 // consider raises an alert if the story's burst, with its newest document, is news. The score asked
 // for rises with the number of recent alerts, so that a desk gets the few biggest stories of a day.
 func (t *Tracker) consider(g *group, newest *post, score float64) {
-	if score < minScore || len(g.Examples) < minVoices || t.flurry(g, newest) || g.tabular() {
+	if score < minScore || len(g.Examples) < minVoices || t.flurry(g, newest) {
 		return
 	}
 	load := t.Alerts.Load * math.Exp(-newest.At.apart(t.Alerts.At)/(2*day))
@@ -147,39 +145,28 @@ func (t *Tracker) consider(g *group, newest *post, score float64) {
 	if score < min(sureScore, minScore*(1+busy*busy*busy)) || score < minScore*(1+t.related(g, newest)/relatedCosine) {
 		return
 	}
+	if t.routine(g) || len(g.words()) == 0 {
+		return
+	}
 	g.Alert, t.Alerts = newest.At, alerts{Load: load + 1, At: newest.At}
 	t.report(g)
 	g.change.Alert, g.change.Score, g.change.Received, g.change.Time = true, score, newest.Position+1, newest.At.Time
 }
 
-// flurry reports whether a story is so far just a few items from one unhurried outlet within the
-// hour, such as the versions of a press release or the flashes from a speech. Later items
-// change that only if they have its name.
-func (t *Tracker) flurry(g *group, newest *post) bool {
-	const fewVoices, secondsEach = 15, 2
-	seconds, documents := g.Latest-g.Started, t.Docs-g.Recent[0]
-	return g.Authors.count() <= 1 && len(g.Sources) <= 1 && g.Voices < fewVoices && seconds > secondsEach*documents &&
-		(seconds < hour || !slices.Contains(newest.Vector.Keys, g.Terms[0]))
+// fromOneOutlet reports whether a story's documents are unsigned items of one source, in a stream
+// too slow to be a crowd's.
+func (t *Tracker) fromOneOutlet(g *group) bool {
+	const secondsEach = 2
+	return g.Authors.count() <= 1 && len(g.Sources) <= 1 && g.Latest-g.Started > secondsEach*(t.Docs-g.Recent[0])
 }
 
-// tabular reports whether a story is of price lists, results or other tables: in most of its examples,
-// over a quarter of the words have digits. Links, hashtags and mentions are left out.
-func (g *group) tabular() bool {
-	tables := 0
-	for i := range g.Examples {
-		words, figures := 0, 0
-		for word := range strings.FieldsSeq(g.Examples[i].Fields.At(textField)) {
-			if word[0] != '@' && word[0] != '#' && !strings.Contains(word, "://") {
-				if words++; strings.ContainsAny(word, "0123456789") {
-					figures++
-				}
-			}
-		}
-		if figures >= tableFigures && 4*figures > words {
-			tables++
-		}
-	}
-	return 2*tables > len(g.Examples)
+// flurry reports whether a story is so far just a few items from one outlet within the hour, such as
+// the versions of a press release or the flashes from a speech. Later items change that only if they
+// have its name.
+func (t *Tracker) flurry(g *group, newest *post) bool {
+	const fewVoices = 15
+	return t.fromOneOutlet(g) && g.Voices < fewVoices &&
+		(g.Latest-g.Started < hour || !slices.Contains(newest.Vector.Keys, g.Terms[0]))
 }
 
 // related is the story's highest cosine with one that has raised an alert and is about as old. It

@@ -59,6 +59,13 @@ func TestFloodsRaiseNothing(t *testing.T) {
 			}
 			return d
 		},
+		"a form with figures": func(s *stream) document {
+			words := append(s.some(10, "fo", 0), s.common(2)...)
+			for i := range 3 {
+				words[3*i] += " " + strconv.Itoa(s.IntN(900))
+			}
+			return written("", words...)
+		},
 		"a greeting": func(s *stream) document { return written("", append(s.common(5), "lovely", "sunrise")...) },
 		"one author": func(s *stream) document {
 			d := s.news("ra")()
@@ -141,4 +148,40 @@ func TestArticlesThatShareOrdinaryWordsAreNotOneEvent(t *testing.T) {
 		s.quiet(3)
 	}
 	s.play(t).alertsOn(t, 8, "ai", "qu")
+}
+
+// The words of the notices are in one post in 50 on any day. Real news in the same words has a common subject.
+func TestNoticesFromManyFirmsAreNoAlert(t *testing.T) {
+	for name, c := range map[string]struct {
+		opening func(*stream) string
+		want    []string
+	}{
+		"each its own firm": {func(s *stream) string { return word("fi", s.IntN(1e5)) + " " + word("fj", s.IntN(1e5)) }, nil},
+		"one firm":          {func(*stream) string { return "Velmora Holdings" }, []string{"no"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStream(6, 30)
+			s.run(15_000, 0.02, func() document { return written("", append(s.common(7), s.some(1, "no", 0)...)...) })
+			s.run(300, 0.1, func() document {
+				return written("no", slices.Concat([]string{c.opening(s)}, s.some(6, "no", 0), s.common(1))...)
+			})
+			for d := range s.docs {
+				s.docs[d].Author = ""
+			}
+			s.play(t).alertsOn(t, 20, c.want...)
+		})
+	}
+}
+
+func TestAConversationIsNoStory(t *testing.T) {
+	s := newStream(8, 1)
+	s.quiet(5000)
+	s.run(300, 0.03, func() document {
+		return written("", "@marlow @quillon @tessaly", word("ta", s.IntN(1e5)), word("tb", s.IntN(1e5)))
+	})
+	for _, story := range s.play(t).stories {
+		if story.Label == "" {
+			t.Errorf("a story has no words: %+v", story)
+		}
+	}
 }

@@ -174,12 +174,16 @@ func (p *post) example() schemas.Example {
 
 // echoes reports whether two posts are nearly the same text, such as a repost with a comment.
 func (p *post) echoes(other *post) bool {
-	a, b := p.Vector.Keys, other.Vector.Keys
-	shared := 0
-	for _, key := range a {
-		if slices.Contains(b, key) {
-			shared++
+	shared := p.shared(other)
+	return shared >= 5 && 10*shared >= 9*min(len(p.Vector.Keys), len(other.Vector.Keys))
+}
+
+// shared is how many words two posts have in common.
+func (p *post) shared(other *post) (n int) {
+	for _, key := range p.Vector.Keys {
+		if slices.Contains(other.Vector.Keys, key) {
+			n++
 		}
 	}
-	return shared >= 5 && 10*shared >= 9*min(len(a), len(b))
+	return n
 }

@@ -3,9 +3,9 @@ package story
 import (
 	"math"
 	"strings"
-	"unicode/utf8"
 
 	"steradian.example/steradian/internal/input/bag"
+	"steradian.example/steradian/internal/input/text"
 	"steradian.example/steradian/internal/packed"
 )
 
@@ -13,10 +13,16 @@ import (
 // of their forms in any language, and many hashtags with the name that they start with.
 const stemLetters = 7
 
+// A word of shortWord letters keeps its accents and its final s, as they may be all that tells it from another.
+const shortWord = 4
+
 // keyOf returns the number that stands for a word. It is never 0. A hashtag has the key of its word.
 func keyOf(word string) uint32 {
-	word = unaccented(strings.TrimPrefix(word, "#"))
-	if len(word) > 4 {
+	if word = strings.TrimPrefix(word, "#"); len(word) > shortWord {
+		// Hashtags, hurried writers and other languages often leave accents out.
+		if plain := text.WithoutAccents(word); len(plain) > shortWord {
+			word = plain
+		}
 		word = strings.TrimSuffix(word, "s")
 	}
 	if len(word) > stemLetters && word[0] != '@' {
@@ -30,24 +36,6 @@ func keyOf(word string) uint32 {
 	}
 	return max(1, uint32(bag.Hash(word)))
 }
-
-// unaccented drops the accents of Western European languages, which hashtags, hurried writers and other
-// languages often leave out. A short word keeps them, as they may be all that tells it from another.
-func unaccented(word string) string {
-	const shortest = 5
-	if strings.IndexByte(word, "à"[0]) < 0 || utf8.RuneCountInString(word) < shortest {
-		return word
-	}
-	return strings.Map(func(r rune) rune {
-		if 'à' <= r && r <= 'ÿ' {
-			return plainLetters[r-'à']
-		}
-		return r
-	}, word)
-}
-
-// plainLetters stand for those from à to ÿ.
-var plainLetters = []rune("aaaaaaæceeeeiiiiðnooooo÷ouuuuyþy")
 
 const (
 	// The table of words has buckets of four. A bucket is one cache line, with a column of four
