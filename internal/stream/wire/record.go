@@ -77,7 +77,7 @@ type Commit struct {
 }
 
 // revision counts the releases that changed what model a given log and cuts lead to.
-const revision = 2
+const revision = 3
 
 // Engine names this program's way of computing models.
 func Engine() string { return fmt.Sprintf("%d/%s/%s", revision, runtime.GOARCH, kernel.Name()) }
