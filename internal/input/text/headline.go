@@ -22,8 +22,8 @@ var (
 		`\B(?::[a-z][a-z0-9_+-]*:)+\B|<a?:\w+:\d+>`)
 	// credit ends a post that passes on another's: "via @ann", or "(via @ann)".
 	credit = regexp.MustCompile(`^(?i)\(?(?:via|vía|by|cc|h/t|rt):?$`)
-	// sentenceEnd is where a sentence, or the title before a summary, ends.
-	sentenceEnd = regexp.MustCompile(`(?:\pL\p{Ll}{3}\.|[!?:]) |[。！？]`)
+	// fullWord ends a text whose next full stop is not that of an abbreviation.
+	fullWord = regexp.MustCompile(`\pL\p{Ll}{3}$`)
 )
 
 // Headline returns a document's title or first line as an editor would print it: on one line, and
@@ -144,11 +144,16 @@ func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit
 
 // wholeSentences drops the unfinished sentence at the end of a line, if enough comes before it.
 func wholeSentences(line string) (sentences string, whole bool) {
-	if ends := sentenceEnd.FindAllStringIndex(line+" ", -1); len(ends) > 0 {
-		end := min(ends[len(ends)-1][1], len(line))
-		if end > minHeadline {
-			return strings.TrimRight(line[:end], ": "), true
+	for at := len(line); at >= minHeadline; {
+		mark, size := utf8.DecodeLastRuneInString(line[:at])
+		ends := mark == '。' || mark == '！' || mark == '？'
+		if at == len(line) || line[at] == ' ' { // a colon ends the title before a summary
+			ends = ends || mark == '!' || mark == '?' || mark == ':' || mark == '.' && fullWord.MatchString(line[max(0, at-1-4*utf8.UTFMax):at-1])
 		}
+		if ends {
+			return strings.TrimRight(line[:at], ": "), true
+		}
+		at -= size
 	}
 	return strings.TrimRight(line, ",;:- "), false
 }

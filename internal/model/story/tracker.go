@@ -1,7 +1,7 @@
 package story
 
 import (
-	"cmp"
+	"math"
 	"slices"
 
 	"steradian.example/steradian/internal/input/bag"
@@ -205,14 +205,15 @@ func (t *Tracker) review(g *group, newest *post) {
 // have the fewest voices and sources for the time that they have been idle.
 func (t *Tracker) newGroup() *group {
 	if len(t.Free) == 0 && len(t.Groups) == maxGroups {
-		worth := func(g *group) float32 {
+		t.order = t.order[:0]
+		for i, g := range t.Groups {
 			sources := max(1, len(g.Sources))
-			return float32(g.Voices*sources*sources) / float32(t.Docs-g.Recent[len(g.Recent)-1]+1)
+			worth := float32(g.Voices*sources*sources) / float32(t.Docs-g.Recent[len(g.Recent)-1]+1)
+			t.order = append(t.order, uint64(math.Float32bits(worth))<<32|uint64(i))
 		}
-		groups := slices.Clone(t.Groups)
-		slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(worth(a), worth(b)) })
-		for _, g := range groups[:maxGroups/8] {
-			t.end(g, 0)
+		slices.Sort(t.order) // positive floats sort like their bits
+		for _, o := range t.order[:maxGroups/8] {
+			t.end(t.Groups[uint32(o)], 0)
 		}
 	}
 	i := len(t.Groups)
