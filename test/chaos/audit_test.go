@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -112,9 +113,9 @@ func (s *site) auditSearch(posts uint64) {
 	})
 }
 
-// checkStories finds a story that changes after its end, or that raises a second alert.
+// checkStories finds a story that changes after its end, or that raises a second alert within a day.
 func (b *subscriber) checkStories() error {
-	over, alerted := map[int]bool{}, map[int]bool{}
+	over, alerted := map[int]bool{}, map[int]time.Time{}
 	for _, story := range b.stories {
 		if over[story.ID] {
 			return fmt.Errorf("story %d changed after its end, in %s", story.ID, story.Revision)
@@ -122,10 +123,14 @@ func (b *subscriber) checkStories() error {
 		over[story.ID] = story.Status == schemas.StoryEnded || story.Status == schemas.StoryMerged
 	}
 	for _, e := range b.events {
-		if _, known := over[e.Story]; e.Kind == schemas.Emerging && (alerted[e.Story] || !known) {
+		if e.Kind != schemas.Emerging {
+			continue
+		}
+		last, again := alerted[e.Story]
+		if _, known := over[e.Story]; !known || again && e.Time.Sub(last).Abs() < 24*time.Hour {
 			return fmt.Errorf("event %s is a second alert for story %d, or there is no such story", e.ID, e.Story)
 		}
-		alerted[e.Story] = true
+		alerted[e.Story] = e.Time
 	}
 	return nil
 }

@@ -35,6 +35,8 @@ const (
 	sureScore  = 150
 	// It needs minScore more for each relatedCosine that it has with an alerted story of its own age.
 	relatedCosine = 0.02
+	// A story has taken a turn when its own pace rises by turnScore nats.
+	turnScore = 15
 )
 
 // particular reports whether a group is about one thing, and is not just posts with common words.
@@ -78,7 +80,7 @@ func (t *Tracker) burst(g *group) (score float64) {
 		}
 		score = max(score, min(sum, voiceScore*float64(n-1)))
 	}
-	if score >= storyScore && !g.tells() {
+	if score >= storyScore && !g.Turned && !g.tells() {
 		return 0
 	}
 	return score
@@ -151,6 +153,23 @@ func (t *Tracker) consider(g *group, newest *post, score float64) {
 	g.Alert, t.Alerts = newest.At, alerts{Load: load + 1, At: newest.At}
 	t.report(g)
 	g.change.Alert, g.change.Score, g.change.Received, g.change.Time = true, score, newest.Position+1, newest.At.Time
+}
+
+// renew lets a story raise another alert if, a day or more after its last, it takes a far larger part of
+// the stream than it has had since: the bank that was in trouble has failed. It drops its examples, so
+// that the alert and the headline tell of what has just happened.
+func (t *Tracker) renew(g *group, now moment) {
+	if !g.alerted() || now.apart(g.Alert) < day {
+		return
+	}
+	history := float64(t.Docs - g.Alert.Doc)
+	for n := len(g.Recent); voiceScore*float64(n) > turnScore; n = n * 2 / 3 {
+		span := float64(t.Docs - g.Recent[len(g.Recent)-n] + 1)
+		if surprise(float64(n), swing*float64(max(1, g.Voices-n)), span, history) >= turnScore {
+			g.Spellings, g.Examples, g.Alert, g.Turned = g.words(), nil, moment{}, true
+			return
+		}
+	}
 }
 
 // fromOneOutlet reports whether a story's documents are unsigned items of one source, in a stream

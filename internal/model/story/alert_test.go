@@ -185,3 +185,19 @@ func TestAConversationIsNoStory(t *testing.T) {
 		}
 	}
 }
+
+// A bank is in one headline in 100 for three days. Then it is in one in four, and they have new words.
+func TestAStoryThatTakesABigTurnAlertsAgain(t *testing.T) {
+	s := newStream(10, 30)
+	s.quiet(10_000)
+	bank := func(label string) func() document {
+		return func() document {
+			return written(label, slices.Concat([]string{"Meridian Brothers"}, s.some(3, label, 0), s.common(3))...)
+		}
+	}
+	s.run(100, 0.2, bank("tr"))
+	s.run(9000, 0.01, bank("tr"))
+	s.play(t).alertsOn(t, 15, "tr")
+	s.run(600, 0.25, bank("fa"))
+	s.play(t).alertsOn(t, 45, "tr", "fa")
+}

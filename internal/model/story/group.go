@@ -61,13 +61,15 @@ type group struct {
 	Sources  tally   `msgpack:"Sources"`
 	Links    tally   `msgpack:"Links"`
 	Examples []post  `msgpack:"Examples"`
-	// Spellings are its words as they were when an example was last deleted.
+	// Spellings are its words as they were when it last dropped an example.
 	Spellings []string `msgpack:"Spellings"`
 
 	// Burst is the highest surprise that it has had, in nats.
 	Burst float64 `msgpack:"Burst"`
-	// Alert is when it raised an alert, or a story that it has taken in did, if ever.
-	Alert    moment              `msgpack:"Alert"`
+	// Alert is when it raised an alert, or a story that it has taken in did. It is zero if it may raise one.
+	Alert moment `msgpack:"Alert"`
+	// Turned says that it has been news and has taken a turn since, so its texts need share no more than a name.
+	Turned   bool                `msgpack:"Turned,omitempty"`
 	Status   schemas.StoryStatus `msgpack:"Status"`
 	Reported reported            `msgpack:"Reported"`
 

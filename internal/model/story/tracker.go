@@ -124,6 +124,9 @@ func (t *Tracker) place(p *post) {
 		g, t.Joined = t.Groups[slot-maxLone], t.Joined+pace
 	}
 	t.count(p, g)
+	if !p.Copy {
+		t.renew(g, p.At)
+	}
 	if t.join(g, p); g.Texts >= g.Due || len(g.Terms) >= maxTerms {
 		g = t.grow(g)
 	}
