@@ -165,10 +165,17 @@ func BenchmarkKernels(b *testing.B) {
 	table, mix, race, out := floats(r, words*stride, 1), floats(r, stride, 2), noise(r, n, stride), make([][2]uint16, n)
 	part, norms, shares, weights, y := floats(r, stride, 0), floats(r, n, 0), floats(r, n*stride, 0), floats(r, n, 0), floats(r, 256, 0)
 	scale, signs, sums := scales(r, stride), below[uint32](r, words*8, 1<<32), Table[int32](words*256)
+	// As in a chain that has settled, a word or a document has a few topics, among them its tokens' own.
+	wordCounts, docCounts := floats(r, words*stride, 0), floats(r, 64*stride, 0)
+	for i, w := range tokens.Words {
+		tokens.Topics[i] = (tokens.Docs[i] + tokens.Topics[i]%4) % stride
+		wordCounts[int(w)*stride+int(tokens.Topics[i])] += 100
+		docCounts[int(tokens.Docs[i])*stride+int(tokens.Topics[i])] += 2
+	}
 	for _, s := range supported() {
 		active = s
 		for name, f := range map[string]func(){
-			"Draw": func() { Draw(out, tokens, table, table, scale, race) },
+			"Draw": func() { Draw(out, tokens, wordCounts, docCounts, scale, race) },
 			"Refine": func() {
 				for i := 0; i < n; i += 16 {
 					Refine(mix, part, shares, norms, table, tokens.Words[i:], weights[:16])

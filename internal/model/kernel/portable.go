@@ -12,20 +12,23 @@ func drawGo(moves [][2]uint16, words []uint32, docs, topics []uint16, wordTable,
 	for i, present := range topics {
 		word, doc, race := wordTable[int(words[i])*n:][:n], docTable[int(docs[i])*n:][:n], noise[i*Lanes:][:n]
 		var best int32
-		// Only the four lanes around the token's own topic have anything to subtract.
-		own := min(int(present)&^3, n)
-		for k := own; k < min(own+4, n); k++ {
-			w, d := word[k], doc[k]
-			if k == int(present) {
-				w, d = w-1, d-scale[k]
-			}
-			best = max(best, entry(w*race[k]*d, k))
+		if own := int(present); own < n {
+			best = max(0, entry((word[own]-1)*race[own]*(doc[own]-scale[own]), own))
 		}
+		// Most topics have neither the word nor the document, so four together seldom reach the token's own.
+		floor := math.Float32frombits(uint32(best) &^ (MaxTopics - 1))
 		for k := 0; k < n; k += 4 {
-			if k != own {
-				w, r, d := (*[4]float32)(word[k:]), (*[4]float32)(race[k:]), (*[4]float32)(doc[k:])
-				best = max(best, max(entry(w[0]*r[0]*d[0], 0), entry(w[1]*r[1]*d[1], 1), entry(w[2]*r[2]*d[2], 2), entry(w[3]*r[3]*d[3], 3))|int32(k))
+			w, r, d := (*[4]float32)(word[k:k+4]), (*[4]float32)(race[k:k+4]), (*[4]float32)(doc[k:k+4])
+			s0, s1, s2, s3 := float32(w[0]*r[0]*d[0]), float32(w[1]*r[1]*d[1]), float32(w[2]*r[2]*d[2]), float32(w[3]*r[3]*d[3])
+			if (s0+s1)+(s2+s3) < floor {
+				continue
 			}
+			for j, score := range [4]float32{s0, s1, s2, s3} {
+				if k+j != int(present) {
+					best = max(best, entry(score, k+j))
+				}
+			}
+			floor = math.Float32frombits(uint32(best) &^ (MaxTopics - 1))
 		}
 		if k := uint16(best & (MaxTopics - 1)); k != present {
 			moves[moved] = [2]uint16{uint16(i), k}
@@ -99,10 +102,12 @@ func addSignsGo(sum []float32, signs, words, counts []uint32) {
 }
 
 func scatterGo(table []int32, rows []uint32, weights, from []float32) {
+	// A sum with rounder has no bits for a fraction, so its low bits are the other term rounded to even.
+	const rounder = 3 << 51
 	for j, r := range rows {
-		row := table[int(r)*len(from):][:len(from)]
+		row, weight := table[int(r)*len(from):][:len(from)], weights[j]
 		for k, v := range from {
-			row[k] += int32(math.RoundToEven(float64(float32(weights[j] * v))))
+			row[k] += int32(math.Float64bits(float64(float32(weight*v)) + rounder))
 		}
 	}
 }
