@@ -33,8 +33,9 @@ func (s *Documents) Group(topics, modelled, passes int, fixed *Set) {
 				scores[k]++
 			}
 		}
-		if g.groups[d] = None; slices.Max(scores) > 0 && !fixed[kernel.ArgMax(scores)] {
-			g.groups[d] = uint16(kernel.ArgMax(scores))
+		g.groups[d] = None
+		if main := kernel.ArgMax(scores); scores[main] > 0 && !fixed[main] {
+			g.groups[d] = uint16(main)
 			g.add(d, 1)
 		}
 	}
