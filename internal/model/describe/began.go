@@ -17,10 +17,9 @@ const strayPace = 0.05
 // first quartile for as long as that gains more documents than strays would account for in the time.
 func (r *reading) began(k int, s subject) time.Time {
 	var times []int64
-	terms := head(leading(s.terms), labelTerms)
-	for _, m := range r.members[k] {
-		d := m.document
-		if at := r.documents[d].time(); at != 0 && r.first(d) == k && slices.ContainsFunc(terms, func(t word) bool { return r.holds(d, t) }) {
+	labelled, _ := r.labelled(k, s)
+	for _, d := range labelled {
+		if at := r.documents[d].time(); at != 0 {
 			times = append(times, at)
 		}
 	}

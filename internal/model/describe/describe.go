@@ -79,8 +79,8 @@ func newDescriber(r *reading, g learn.Guidance) *describer {
 	return d
 }
 
-// topic describes row k. Its words are those of the model, and its label, anchors and examples
-// those of what it is about now.
+// topic describes row k. Its words are those of the model, and its label, anchors, examples
+// and whether it is background are those of what it is about now.
 func (d *describer) topic(k int, modelled, now subject) schemas.Topic {
 	info := d.model.Topics[k]
 	t := schemas.Topic{
@@ -105,7 +105,7 @@ func (d *describer) topic(k int, modelled, now subject) schemas.Topic {
 	t.Coherence, t.Examples = round(d.coherence[k]), d.examples(k, now.words, d.hidden)
 	t.Thin = d.evidence > 0 && isThin(d.evidence*info.Mass, d.coherence[k])
 	// A topic that a user has named or pinned is a subject to them.
-	t.Background = t.Pin == "" && !t.Named && d.isFiller(k, d.words[k], d.coherence[k])
+	t.Background = t.Pin == "" && !t.Named && d.isFiller(k, now, d.coherence[k])
 	if !t.Background {
 		t.Anchors = anchors(info.Anchors, now)
 	}

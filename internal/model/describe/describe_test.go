@@ -170,6 +170,35 @@ func TestATopicOfEveryonesWordsIsBackground(t *testing.T) {
 	}
 }
 
+// A mixed bag is many small subjects: its words do meet, but no three of them describe it.
+func TestAMixedBagIsBackgroundUntilASubjectFillsIt(t *testing.T) {
+	scraps, subjects := numbered(60, 4, "scrap"), numbered(10, 15, "w")
+	mixed := slices.Concat(scraps...)
+	for k, s := range subjects {
+		subjects[k] = append(slices.Repeat(s, 100), mixed...)
+	}
+	for _, s := range scraps[:15] { // so that its leading words are of different scraps
+		mixed = append(mixed, s[0], s[0], s[1])
+	}
+	w := newWorld(append(subjects, mixed)...)
+	w.subjects = append(subjects, scraps...)
+	before := posts(3000, func(i int) post {
+		p := w.post(i % 10)
+		if i%5 == 0 {
+			p = w.post(10 + i/5%len(scraps))
+		}
+		p.time = start + int64(i)
+		return p
+	})
+	if got := w.describe(before).Topics[10]; !got.Background {
+		t.Errorf("%q is not background", got.Label)
+	}
+	after := slices.Concat(before, w.dated(100, 40, start+3000, 1))
+	if got := Describe(w.model, observed(24*time.Hour, after...)).Topics[10]; got.Background || !strings.HasPrefix(got.Label, "scrap30x") {
+		t.Errorf("%q: background is %v", got.Label, got.Background)
+	}
+}
+
 func TestExamplesAreTypicalDistinctAndNotDeleted(t *testing.T) {
 	w := newWorld(numbered(2, 20, "w")...)
 	s := w.subjects[0]

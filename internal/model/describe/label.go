@@ -47,6 +47,19 @@ func leading(terms []word) []word {
 	return best(terms, labelPower, judgedWords)
 }
 
+// labelled returns the documents that have topic k first and hold a term of its label, and how many have it first.
+func (r *reading) labelled(k int, s subject) (documents []int, all int) {
+	terms := head(leading(s.terms), labelTerms)
+	for _, m := range r.members[k] {
+		if d := m.document; r.first(d) == k {
+			if all++; slices.ContainsFunc(terms, func(t word) bool { return r.holds(d, t) }) {
+				documents = append(documents, d)
+			}
+		}
+	}
+	return documents, all
+}
+
 // label names a topic by a few terms that don't repeat one another. It takes more terms while the
 // label is one of those taken, to which it adds the result.
 func label(terms []word, taken map[string]bool) (name string) {
@@ -81,15 +94,21 @@ func repeats(a, b string) bool {
 	return false
 }
 
-// anchors returns those of a topic's anchors that belong to it, each word once. Such a word is among
-// its likeliest or most distinctive terms, and is used more here than in all other topics together.
+// anchors returns those of a topic's anchors that belong to it, each word once and spelled as among its terms.
+// Such a word is one of its likeliest or most distinctive, and is used more here than in all other topics together.
 func anchors(all []schemas.Anchor, s subject) []schemas.Anchor {
 	shown, own := []schemas.Anchor{}, slices.Concat(best(s.terms, 0, judgedWords), best(s.terms, distinctivePower, shownDistinctive))
 	for _, a := range all {
 		a.Word, a.Angle = clip(a.Word, maxWordBytes), round(a.Angle)
-		if slices.ContainsFunc(s.words, func(w word) bool { return w.text == a.Word && w.exclusivity > anchorShare }) &&
-			slices.ContainsFunc(own, func(t word) bool { return repeats(t.text, a.Word) }) &&
-			!slices.ContainsFunc(shown, func(b schemas.Anchor) bool { return formOf(a.Word).isSame(formOf(b.Word)) }) {
+		if !slices.ContainsFunc(s.words, func(w word) bool { return w.text == a.Word && w.exclusivity > anchorShare }) ||
+			!slices.ContainsFunc(own, func(t word) bool { return repeats(t.text, a.Word) }) {
+			continue
+		}
+		isSame := func(text string) bool { return formOf(a.Word).isSame(formOf(text)) }
+		if i := slices.IndexFunc(own, func(t word) bool { return isSame(t.text) }); i >= 0 {
+			a.Word = own[i].text
+		}
+		if !slices.ContainsFunc(shown, func(b schemas.Anchor) bool { return isSame(b.Word) }) {
 			shown = append(shown, a)
 		}
 	}

@@ -151,3 +151,11 @@ func TestOnlyATopicsOwnAnchorsAreShown(t *testing.T) {
 		t.Errorf("the anchors are %v", got)
 	}
 }
+
+func TestAnAnchorIsSpelledAsItsTopicShowsTheWord(t *testing.T) {
+	w := newWorld([]string{"flood", "flood", "flood", "floods", "river"}, numbered(1, 10, "w")[0])
+	w.model.Topics[0].Anchors = []schemas.Anchor{{Word: "floods", Angle: 0.2}, {Word: "flood", Angle: 0.1}}
+	if got := w.describe(nil).Topics[0].Anchors; !slices.Equal(got, []schemas.Anchor{{Word: "flood", Angle: 0.2}}) {
+		t.Errorf("the anchors are %v", got)
+	}
+}

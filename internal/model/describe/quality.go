@@ -9,12 +9,12 @@ import (
 )
 
 const (
-	// The top words of filler make up less than fillerMass of it, are less than fillerLift times as
-	// common in it as overall, and have less than fillerShare of their uses in it.
-	fillerMass, fillerLift, fillerShare = 0.2, 10, 0.75
-	// Its coherence is under fillerCoherence. Its candidates meet less than fillerMeetings times as
-	// often as chance has them, where chance gives at least fewestMeetings to judge by.
-	fillerCoherence, fillerMeetings, fewestMeetings = 0.04, 1.4, 100
+	// The top words of filler make up less than fillerMass of it, have less than fillerShare of their
+	// uses in it, and a coherence under fillerCoherence.
+	fillerMass, fillerShare, fillerCoherence = 0.2, 0.75, 0.04
+	// Either less than fillerCover of its documents have a term of its label, or its candidates meet less
+	// than fillerMeetings times as often as chance has them, where that gives fewestMeetings to judge by.
+	fillerCover, fillerMeetings, fewestMeetings = 0.25, 1.4, 100
 
 	// A topic is thin with under fewDocuments, or with under enoughDocuments unless its coherence is at
 	// least plainCoherence. A whole model is thin with under enoughDocuments.
@@ -50,21 +50,23 @@ func (r *reading) coherence(words [][]word) []float64 {
 	return c.NPMI(0.5)
 }
 
-// isFiller reports whether topic k is of words that go with any subject. Each sign alone also fits
-// real topics, and a real topic is a worse thing to play down than filler is to show. None of them
-// needs to know the language.
-func (r *reading) isFiller(k int, words []word, coherence float64) bool {
-	top := head(words, judgedWords)
-	var mass, logLift, share float64
+// isFiller reports whether topic k is of words that go with any subject, or of odds and ends that no
+// label describes. Each sign alone also fits real topics, and a real topic is a worse thing to play down
+// than filler is to show. None of them needs to know the language.
+func (r *reading) isFiller(k int, s subject, coherence float64) bool {
+	top := head(s.words, judgedWords)
+	var mass, share float64
 	for _, w := range top {
 		mass += w.probability
-		logLift += math.Log(w.exclusivity/max(r.model.Topics[k].Mass, leastWeight)) / float64(len(top))
 		share += w.exclusivity / float64(len(top))
 	}
-	if mass >= fillerMass || math.Exp(logLift) >= fillerLift || share >= fillerShare || coherence >= fillerCoherence {
+	if mass >= fillerMass || share >= fillerShare || coherence >= fillerCoherence {
 		return false
 	}
-	met, byChance := r.meetings(words)
+	if labelled, all := r.labelled(k, s); all >= fewDocuments && float64(len(labelled)) < fillerCover*float64(all) {
+		return true
+	}
+	met, byChance := r.meetings(s.words)
 	return byChance >= fewestMeetings && met < fillerMeetings*byChance
 }
 
