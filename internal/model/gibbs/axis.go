@@ -12,8 +12,8 @@ const (
 	// An axis places the commonest axisWords words, and is found from about axisTokens tokens.
 	axisWords, axisTokens = 1 << 12, 1 << 21
 	axisIterations        = 6
-	// fewTokens and rareWord stop short passages and rare words from counting as much as others.
-	fewTokens, rareWord = 4, 8
+	// fewTokens stops short passages and rare words from counting as much as others.
+	fewTokens = 4
 )
 
 // Axis is the direction in which a topic's documents differ most. Within a true topic a word says
@@ -87,7 +87,7 @@ func (a *Axis) fit(train, test *passages, random *rand.Rand) {
 		pull, mass := a.neighbours(train)
 		var total, mean, square, cube float32
 		for w, m := range mass {
-			v := pull[w] / (m + rareWord)
+			v := pull[w] / (m + fewTokens)
 			pull[w], total, mean, square, cube = v, total+m, mean+m*v, square+m*v*v, cube+m*v*v*v
 		}
 		total = max(total, 1)

@@ -77,15 +77,15 @@ func (s *Stats) findCorners() *Corners {
 func (s *Stats) aim(found *Corners, spectrum anchor.Spectrum) {
 	const perRootToken, perRootDocument, slack = 1.0 / 8, 1.5, 0.7
 	// A steep step settles the number, unless the signal has over leftover times as many dimensions.
-	const steep, leftover = 2, 5
+	const leftover = 5
 	if s.Params.Topics > 0 {
 		s.Topics = s.Params.Most()
 		return
 	}
 	size := min(perRootToken*math.Sqrt(s.Remembered), perRootDocument*math.Sqrt(s.Documents))
-	few, step := outstanding(spectrum)
+	few, stepped := outstanding(spectrum)
 	n := max(2, min(found.Signal, int(size)), min(few, int(math.Sqrt(s.Documents))))
-	if step > steep && found.Signal <= leftover*few {
+	if stepped && found.Signal <= leftover*few {
 		n = few
 	}
 	n = min(cmp.Or(found.Rank, n), s.Params.Most())
@@ -115,14 +115,14 @@ func plainRank(e anchor.Spectrum) int {
 }
 
 // outstanding is how many topics even a small text shows: the few eigenvalues that are well above the
-// noise or, if there are steps among those, the ones above the highest step. It also returns that step.
-func outstanding(e anchor.Spectrum) (n int, highest float64) {
-	const few, well, minStep = 20, 1.8, 1.4
-	n, highest = min(above(e, well), few, len(e.Values)-1), minStep
+// noise or, if there is a steep step among those, the ones above the highest.
+func outstanding(e anchor.Spectrum) (n int, stepped bool) {
+	const few, well, steep = 20, 1.8, 2
+	n, highest := min(above(e, well), few, len(e.Values)-1), float64(steep)
 	for k := n; k > 2; k-- {
 		if step := e.Values[k-1] / e.Values[k]; step > highest {
 			n, highest = k, step
 		}
 	}
-	return n, highest
+	return n, highest > steep
 }

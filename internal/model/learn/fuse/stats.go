@@ -23,9 +23,9 @@ const (
 	keptWords = 1 << 17
 	// A word must be in this many documents to be common, and to be in the head.
 	minCommon, minHead = 2, 3
-	// A full span has as many tokens as the sample, between minSpan and firstSpan. Later it has
+	// A full span has as many tokens as the sample, between minSpan and the default sample. Later it has
 	// as many as are remembered, up to maxSpan.
-	minSpan, firstSpan, maxSpan = 1 << 15, 2_000_000, 4_000_000
+	minSpan, maxSpan = 1 << 15, 4_000_000
 	// Corners are looked for again once the text has grown by searchGrowth.
 	searchGrowth = 0.1
 )
@@ -170,7 +170,9 @@ func (s *Stats) spanTokens() float64 {
 	return min(max(float64(s.shortestSpan()), grown), maxSpan)
 }
 
-func (s *Stats) shortestSpan() int64 { return int64(min(max(s.Params.Sample, minSpan), firstSpan)) }
+func (s *Stats) shortestSpan() int64 {
+	return int64(min(max(s.Params.Sample, minSpan), learn.DefaultSample))
+}
 
 // Close ends the span, given the sums of all its epochs.
 func (s *Stats) Close(shards []*sums.Sums, g learn.Guidance) *Summary {

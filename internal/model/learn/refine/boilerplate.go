@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"steradian.example/steradian/internal/model/gibbs"
+	"steradian.example/steradian/internal/model/learn"
 )
 
 const (
@@ -40,7 +41,7 @@ func (f *frequent) blocks() (blocks []block) {
 		sizes[v] = set.common(set)
 	}
 	for v, set := range slices.Backward(f.sets) {
-		if taken[v] || sizes[v] < max(minFrequent, blockShare*float64(len(f.documents))) {
+		if taken[v] || sizes[v] < max(learn.MinDocuments, blockShare*float64(len(f.documents))) {
 			continue
 		}
 		b := block{documents: set}

@@ -53,9 +53,8 @@ type column struct {
 	// Core is its leading words when it got its id.
 	Core []share `msgpack:"Core"`
 
-	// A candidate may come from an anchor, or from a surging word.
-	anchor  int
-	surging bool
+	// anchor is the one that a candidate was regressed on, if any.
+	anchor int
 }
 
 // share is a word's part of a topic, or of the sphere.

@@ -12,9 +12,9 @@ import (
 const (
 	// An estimate draws between minDraws and maxDraws tokens, in at most maxSweeps.
 	minDraws, maxDraws, maxSweeps = 4e6, 8e7, 80
-	// With candidates, there are at least minBirthSweeps: so many shares of them for the candidates
-	// to grow, between mergers, and for the mean.
-	minBirthSweeps, growShare, mergeShare, meanShare = 8, 0.2, 0.2, 0.45
+	// With candidates, there are at least minBirthSweeps. A stageShare of them is for the candidates
+	// to grow, another for between mergers and a third for the topics to settle. The rest are averaged.
+	minBirthSweeps, stageShare = 8, 0.18
 	// settleSweeps is how often new documents are swept before the whole sample is.
 	settleSweeps = 4
 	// maxPatience is the longest [Learner.Wait].
@@ -36,7 +36,7 @@ func (e *estimate) refine() *topic.Model {
 		e.settle()
 	}
 	sweeps := e.budget()
-	born := e.tryBirths(part(max(sweeps, minBirthSweeps), growShare))
+	born := e.tryBirths(part(max(sweeps, minBirthSweeps), stageShare))
 	if born {
 		sweeps = max(sweeps, minBirthSweeps)
 	}
@@ -58,9 +58,9 @@ func (e *estimate) refine() *topic.Model {
 		m.mergeDown(sweeps, func(int) { e.regroup(passes) })
 		averaged = groupSweeps
 	case born || pinned:
-		m.mergeDown(part(sweeps, mergeShare), e.sweep)
-		averaged = part(sweeps, meanShare)
-		before = sweeps - part(sweeps, growShare) - part(sweeps, mergeShare) - averaged
+		before = part(sweeps, stageShare)
+		m.mergeDown(before, e.sweep)
+		averaged = max(1, sweeps-3*before)
 	default:
 		m.mergeDown(0, nil)
 	}
@@ -77,7 +77,7 @@ func (e *estimate) refine() *topic.Model {
 		e.countBirths()
 	}
 	e.endow()
-	e.mature()
+	e.young = false
 	e.sweep(before)
 	return e.model(e.chain().Mean(averaged, minCount))
 }
@@ -113,7 +113,7 @@ func (e *estimate) tryBirths(sweeps int) bool {
 		}
 	}
 	for _, documents := range surging {
-		e.add(column{Alpha: e.usualAlpha(), surging: true})
+		e.add(column{Alpha: e.usualAlpha()})
 		e.gather(documents, len(e.Topics)-1)
 	}
 	if len(e.Topics) == before {

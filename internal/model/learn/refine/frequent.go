@@ -13,8 +13,6 @@ const (
 	// Words that say nothing of a subject are looked for among the commonest frequentWords, in about
 	// judgedTokens of the sample.
 	frequentWords, judgedTokens = 512, 1 << 18
-	// A word must be in minFrequent documents to be judged.
-	minFrequent = 10
 )
 
 // frequent is the commonest words in some of the sample.

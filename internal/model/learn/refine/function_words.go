@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"steradian.example/steradian/internal/model/gibbs"
+	"steradian.example/steradian/internal/model/learn"
 )
 
 const (
@@ -39,7 +40,7 @@ func (c *corpus) findFunctionWords(settled bool) (hashes []uint64) {
 	evenness, clearShare := c.evenness(f), 0.0
 	for rank, set := range f.sets {
 		hash, share := c.Words.Hashes[f.words[rank]], float64(c.Usage.Lifetime[f.words[rank]])/c.Usage.Total
-		if share < functionShare || set.common(set) < max(minFrequent, 2*float64(len(c.Topics))) {
+		if share < functionShare || set.common(set) < max(learn.MinDocuments, 2*float64(len(c.Topics))) {
 			evenness[rank] = 0
 		} else if settled && slices.Contains(c.FunctionWords, hash) {
 			evenness[rank] /= clearEvenness

@@ -14,8 +14,8 @@ const (
 	// coreWords is how many leading words say what a topic is about.
 	coreWords = 15
 	// A topic keeps its id while the cosine between its leading words and those it was born with is
-	// over driftCosine. An id that has lost its topic passes to a new one that is over heirCosine.
-	driftCosine, heirCosine = 0.4, 0.6
+	// over driftCosine. An id that has lost its topic passes to a new one on the [sameSubject].
+	driftCosine = 0.4
 )
 
 // identify gives every topic of the model an id, and reports the ids that came and went. A faded topic
@@ -43,7 +43,7 @@ func (e *estimate) identify(m *topic.Model, rows []int) {
 		if m.Topics[row].ID != 0 {
 			continue
 		}
-		if i := slices.IndexFunc(ended, func(t column) bool { return cosine(t.Core, leads[row]) > heirCosine }); i >= 0 {
+		if i := slices.IndexFunc(ended, func(t column) bool { return cosine(t.Core, leads[row]) > sameSubject }); i >= 0 {
 			m.Topics[row].ID, cores[row] = ended[i].ID, ended[i].Core
 			ended = slices.Delete(ended, i, i+1)
 			continue

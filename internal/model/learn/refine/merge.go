@@ -1,11 +1,6 @@
 package refine
 
-import (
-	"cmp"
-	"slices"
-
-	"steradian.example/steradian/internal/model/learn/fuse"
-)
+import "steradian.example/steradian/internal/model/learn/fuse"
 
 // merging brings the topics down to the number that is wanted.
 type merging struct {
@@ -20,21 +15,14 @@ const manyTopics = 256
 
 func (m *merging) many() bool { return m.wanted > manyTopics }
 
-// retireEmpty retires the topics that have faded or been emptied and, while there are too many,
-// the candidates that have won next to nothing.
+// retireEmpty retires the topics that have faded or been emptied.
 func (m *merging) retireEmpty() {
-	const minShare, starved, minTokens = 0.01, 0.1, 2 // the shares are of the mean topic
-	fates, total, excess := m.unchanged(), m.tokens(), len(m.Topics)-m.wanted
-	mean := total / float64(min(len(fates), m.wanted))
-	bySize := m.unchanged()
-	slices.SortStableFunc(bySize, func(a, b int) int { return cmp.Compare(m.chain().Totals[a], m.chain().Totals[b]) })
-	for _, k := range bySize {
-		t, size := m.Topics[k], m.chain().Totals[k]
-		if m.hidden(t) && size > 0 {
-			continue
-		}
-		if t.Pin == "" && (size < max(minTokens, minShare*mean) || t.ID == 0 && excess > 0 && size < starved*mean) {
-			fates[k], excess = retired, excess-1
+	const minShare, minTokens = 0.01, 2 // the share is of the mean topic
+	fates := m.unchanged()
+	least := max(minTokens, minShare*m.tokens()/float64(min(len(fates), m.wanted)))
+	for k, t := range m.Topics {
+		if size := m.chain().Totals[k]; t.Pin == "" && size < least && (size <= 0 || !m.hidden(t)) {
+			fates[k] = retired
 		}
 	}
 	m.relabel(fates)
@@ -90,9 +78,8 @@ func (m *merging) choose(mergers []merger, n int) []int {
 		}
 		lopsided := sizes[small] < sizes[large]/lopsidedRatio
 		// A faded topic or a scrap is cheap to merge with anything, but it is no parent of the result.
-		t := m.Topics[small]
 		negligible := sizes[small] < scrap*m.tokens()/float64(m.wanted)
-		if t.ID != 0 {
+		if m.Topics[small].ID != 0 {
 			negligible = lopsided || m.Topics[large].ID == 0
 		}
 		if negligible && !heirs[small] && p.cosine < unrelated {

@@ -15,8 +15,6 @@ import (
 type merger struct {
 	older, newer int
 	cost, cosine float64
-	// established says that a topic with an id may go.
-	established bool
 	// needless says that they should, however few topics there are.
 	needless bool
 }
@@ -24,19 +22,20 @@ type merger struct {
 const (
 	// partners is how many mergers are considered for each topic.
 	partners = 4
-	// loyalty multiplies the loss in merging a topic that has an id, and promise that in merging a
-	// candidate whose subject has just begun, and so has most of its documents still to come.
-	loyalty, promise = 1.3, 3
+	// loyalty multiplies the loss in merging a topic that has an id.
+	loyalty = 1.3
 	// gainWeight multiplies the documents' gain. A topic of odds and ends, which is in every document,
 	// loses less than it seems to, as its words go on to other homes.
 	gainWeight = 1.5
 	// coherenceWeight is the cost of losing a unit of NPMI, and overlapWeight the gain in no longer
 	// showing the same leading words twice.
 	coherenceWeight, overlapWeight = 0.75, 0.3
-	// coherenceNoise is the gain in NPMI that is too small to end an id for.
-	coherenceNoise = 0.3
-	// Two topics are unrelated under one cosine, and the same above another.
-	unrelated, alike = 0.2, 0.95
+	// Coherence counts from narrowTopics on. Ten words say little of a broader topic: two whole subjects
+	// would seem as coherent as the larger of them.
+	narrowTopics = 30
+	// By their cosine, two topics are unrelated under the first of these, about one subject over the
+	// second, and no different over the third.
+	unrelated, sameSubject, alike = 0.2, 0.5, 0.95
 	// A candidate under this share of the mean topic is a scrap.
 	scrap = 0.3
 	// Two topics are lopsided if one is this many times the size of the other.
@@ -77,10 +76,7 @@ func (m *merging) mergers(weighed bool) (all []merger) {
 			if established {
 				loss *= loyalty
 			}
-			if newer.surging {
-				loss *= promise
-			}
-			p := merger{older: a, newer: b, established: established, cost: loss / usual * math.Sqrt(usual/smaller), cosine: compared.Cosine(a, b)}
+			p := merger{older: a, newer: b, cost: loss / usual * math.Sqrt(usual/smaller), cosine: compared.Cosine(a, b)}
 			if exhausted {
 				p.cost = (loss - gainWeight*compared.DocumentGain(a, b)) / usual
 			}
@@ -106,16 +102,13 @@ func (m *merging) mergers(weighed bool) (all []merger) {
 		return !p.needless && min(tried[p.older], tried[p.newer]) > partners
 	})
 	if weighed {
-		// Ten words say little of a topic that is a tenth of the text.
-		const broad = 30
-		weight := coherenceWeight * min(1, float64(m.wanted)/broad)
+		weight := coherenceWeight
 		if !m.young { // likelihood now favours the older topics, which have had many more sweeps
 			weight *= 2
 		}
 		for i, p := range all {
-			all[i].cost += weight * (coherence.Of(p.older, p.older) + coherence.Of(p.newer, p.newer) - coherence.Of(p.older, p.newer))
-			if p.established {
-				all[i].cost += weight * coherenceNoise
+			if m.wanted >= narrowTopics {
+				all[i].cost += weight * (coherence.Of(p.older, p.older) + coherence.Of(p.newer, p.newer) - coherence.Of(p.older, p.newer))
 			}
 			all[i].cost -= overlapWeight * coherence.Overlap(p.older, p.newer)
 		}
@@ -128,7 +121,6 @@ func (m *merging) mergers(weighed bool) (all []merger) {
 // name. A pin takes the place of such a topic, unless the pin is only a small part of it. A topic
 // that a user knows by its id takes in only candidates, which would otherwise draw its documents away.
 func (m *merging) absorbs(a, b int, compared *gibbs.Pairs) bool {
-	const sameSubject = 0.5
 	taker, taken := m.Topics[a], m.Topics[b]
 	switch {
 	case taken.Pin != "" || m.hidden(taken) || compared.Cosine(a, b) < sameSubject:

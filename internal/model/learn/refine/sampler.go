@@ -13,9 +13,8 @@ import (
 )
 
 const (
-	// A word's prior in the chain grows as its count to the priorPower. Their mean is wordPrior, and
-	// more while the first topics take shape, which lets words move more freely.
-	wordPrior, youngWordPrior, priorPower = 0.04, 0.06, 0.2
+	// A word's prior in the chain grows as its count to the priorPower. Their mean is wordPrior.
+	wordPrior, priorPower = 0.05, 0.2
 	// alphaSweeps is how many sweeps pass between fits of the documents' prior.
 	alphaSweeps = 8
 )
@@ -76,12 +75,8 @@ func (s *sampler) wordPriors() []float32 {
 		}
 		sum += float64(priors[w])
 	}
-	mean := wordPrior
-	if s.young {
-		mean = youngWordPrior
-	}
 	for w := range priors {
-		priors[w] *= float32(mean * float64(s.words) / sum)
+		priors[w] *= float32(wordPrior * float64(s.words) / sum)
 	}
 	return priors
 }
@@ -106,9 +101,6 @@ func (s *sampler) gather(documents []uint32, k int) {
 func (s *sampler) editBase(edit func(w int, row *accumulator)) {
 	s.Base, s.loaded = s.editedBase(edit), false
 }
-
-// mature ends the time in which the first topics take shape.
-func (s *sampler) mature() { s.young, s.loaded = false, s.loaded && !s.young }
 
 // sweep runs the chain, and fits the documents' prior as it goes.
 func (s *sampler) sweep(n int) {

@@ -11,8 +11,8 @@ import (
 const (
 	// Surges are looked for in the span's documents and, up to an eighth of the sample, the newest surgeWindow.
 	surgeWindow = 1000
-	// One estimate tries at most maxSurges, each of at least minSurge documents.
-	maxSurges, minSurge = 3, 12
+	// One estimate tries at most maxSurges.
+	maxSurges = 3
 	// A stream is steady while surging words are at most steadyShare of those documents.
 	steadyShare = 0.05
 	// A word has a topic if it is among the topic's first ownWords.
@@ -37,7 +37,7 @@ func (b *births) surges() (subjects [][]uint32) {
 	}
 	ratio, surging := float32(tokens)/max(1, float32(b.Usage.Total)-float32(tokens)), float32(0)
 	for w, n := range counts {
-		if n < minSurge || !learn.Surges(n, max(0, b.Usage.Lifetime[w]-n)*ratio) {
+		if n < learn.MinDocuments || !learn.Surges(n, max(0, b.Usage.Lifetime[w]-n)*ratio) {
 			counts[w] = 0
 		}
 		surging += counts[w]
@@ -57,7 +57,7 @@ func (b *births) surges() (subjects [][]uint32) {
 			}
 		}
 		leadsOne := slices.ContainsFunc(leads(), func(lead []uint32) bool { return slices.Contains(lead[:min(len(lead), ownWords)], w) })
-		if len(documents) >= max(minSurge, int(counts[w])/2) && !leadsOne {
+		if len(documents) >= max(learn.MinDocuments, int(counts[w])/2) && !leadsOne {
 			subjects = append(subjects, documents)
 		}
 	}
