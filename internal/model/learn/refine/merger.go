@@ -29,7 +29,7 @@ const (
 	gainWeight = 1.5
 	// coherenceWeight is the cost of losing a unit of NPMI, and overlapWeight the gain in no longer
 	// showing the same leading words twice.
-	coherenceWeight, overlapWeight = 0.75, 0.3
+	coherenceWeight, overlapWeight = 0.75, 0.5
 	// Coherence counts from narrowTopics on. Ten words say little of a broader topic: two whole subjects
 	// would seem as coherent as the larger of them.
 	narrowTopics = 30
