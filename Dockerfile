@@ -4,7 +4,8 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH
-RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags=-s -o /out/bin/steradian ./cmd/steradian \
+RUN go run -C internal/input/text/dictionary ./pack data \
+    && CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -tags packed -trimpath -ldflags=-s -o /out/bin/steradian ./cmd/steradian \
     && mkdir -p /empty
 
 FROM scratch

@@ -20,6 +20,11 @@ tasks:
       - go test -tags browser ./test/browser
       - go test -tags helm -run Chart ./cmd/steradian
 
+  test:packed:
+    desc: Test the reading of text with the packed dictionaries, which `task dist` uses
+    deps: [pack]
+    cmds: [go test -tags packed ./internal/input/text]
+
   test:arm64:
     desc: Test the NEON kernels, and a small fit, under qemu
     env: {GOARCH: arm64, CGO_ENABLED: "0"}
@@ -62,8 +67,14 @@ tasks:
     desc: Run the demo
     cmds: [go run ./cmd/steradian demo]
 
+  pack:
+    desc: Pack the dictionaries for a build with `-tags packed`, which is 14 MB smaller
+    dir: internal/input/text/dictionary
+    cmds: [go run ./pack data]
+
   dist:
     desc: Make archives for Linux, macOS and Windows, on amd64 and arm64, with checksums, in dist/
+    deps: [pack]
     vars:
       VERSION:
         sh: awk '/^## / {print $2; exit}' CHANGELOG.md
@@ -73,7 +84,7 @@ tasks:
       - for: {var: TARGETS}
         cmd: |
           name=steradian-{{.VERSION}}-{{.ITEM}}
-          CGO_ENABLED=0 GOOS={{.ITEM | splitList "-" | first}} GOARCH={{.ITEM | splitList "-" | last}} go build -trimpath -ldflags=-s -o dist/$name/ ./cmd/steradian
+          CGO_ENABLED=0 GOOS={{.ITEM | splitList "-" | first}} GOARCH={{.ITEM | splitList "-" | last}} go build -tags packed -trimpath -ldflags=-s -o dist/$name/ ./cmd/steradian
           cp -R LICENSE README.md CHANGELOG.md docs dist/$name/
           tar -C dist -czf dist/$name.tar.gz $name
           rm -r dist/$name

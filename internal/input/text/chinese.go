@@ -7,9 +7,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/go-ego/gse"
-
 	"steradian.example/steradian/internal/input/bag"
+	"steradian.example/steradian/internal/input/text/dictionary"
 )
 
 // maxHan is the most characters in a Chinese word. Longer entries are phrases.
@@ -31,13 +30,13 @@ func newHanEntry(idf float64, function bool) hanEntry {
 func (e hanEntry) cost() int      { return int(e / 2) }
 func (e hanEntry) function() bool { return e%2 == 1 }
 
-// loadChinese reads jieba's list of words with their inverse document frequencies, which gse
-// exports. Its own segmenter needs seconds and 300 MB to load, and links in 30 MB more of
+// loadChinese reads jieba's list of words with their inverse document frequencies. The segmenter
+// that comes with it, gse, needs seconds and 300 MB to load, and links in 30 MB more of
 // dictionaries. One Chinese post must not stall a stream for so long.
 var loadChinese = sync.OnceValue(func() table {
-	lists := loadStopLists()
-	words := newTable(strings.Count(gse.ZhIdf, "\n"))
-	for line := range strings.Lines(gse.ZhIdf) {
+	lists, lines := loadStopLists(), dictionary.Chinese()
+	words := newTable(strings.Count(lines, "\n"))
+	for line := range strings.Lines(lines) {
 		w, number, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if idf, err := strconv.ParseFloat(number, 64); err == nil {
 			hash := bag.Hash(w)
@@ -68,7 +67,7 @@ type step struct {
 // chinese adds the likeliest words of a run of Han characters: those whose costs sum to least.
 func (s *Splitter) chinese(run string) {
 	const rarest = 15 // above the dictionary's highest inverse document frequency
-	dictionary, forms, unknown := loadChinese(), simplifiedOf(), newHanEntry(rarest, false)
+	words, forms, unknown := loadChinese(), simplifiedOf(), newHanEntry(rarest, false)
 	var buffer [maxRun]byte
 	path, simplified := s.path[:0], buffer[:0]
 	for at, r := range run {
@@ -83,7 +82,7 @@ func (s *Splitter) chinese(run string) {
 	s.path = path
 	for i := n - 1; i >= 0; i-- {
 		for j := i + 1; j <= min(i+maxHan, n); j++ {
-			entry := hanEntry(dictionary.get(bag.Hash(view(simplified[path[i].simplifiedAt:path[j].simplifiedAt]))))
+			entry := hanEntry(words.get(bag.Hash(view(simplified[path[i].simplifiedAt:path[j].simplifiedAt]))))
 			if entry == 0 && j == i+1 {
 				entry = unknown
 			}

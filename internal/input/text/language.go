@@ -5,38 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/blevesearch/bleve/v2/analysis"
-	"github.com/blevesearch/bleve/v2/analysis/lang/ar"
-	"github.com/blevesearch/bleve/v2/analysis/lang/bg"
-	"github.com/blevesearch/bleve/v2/analysis/lang/ca"
-	"github.com/blevesearch/bleve/v2/analysis/lang/ckb"
-	"github.com/blevesearch/bleve/v2/analysis/lang/cs"
-	"github.com/blevesearch/bleve/v2/analysis/lang/da"
-	"github.com/blevesearch/bleve/v2/analysis/lang/de"
-	"github.com/blevesearch/bleve/v2/analysis/lang/el"
-	"github.com/blevesearch/bleve/v2/analysis/lang/en"
-	"github.com/blevesearch/bleve/v2/analysis/lang/es"
-	"github.com/blevesearch/bleve/v2/analysis/lang/eu"
-	"github.com/blevesearch/bleve/v2/analysis/lang/fa"
-	"github.com/blevesearch/bleve/v2/analysis/lang/fi"
-	"github.com/blevesearch/bleve/v2/analysis/lang/fr"
-	"github.com/blevesearch/bleve/v2/analysis/lang/ga"
-	"github.com/blevesearch/bleve/v2/analysis/lang/gl"
-	"github.com/blevesearch/bleve/v2/analysis/lang/hi"
-	"github.com/blevesearch/bleve/v2/analysis/lang/hu"
-	"github.com/blevesearch/bleve/v2/analysis/lang/hy"
-	"github.com/blevesearch/bleve/v2/analysis/lang/id"
-	"github.com/blevesearch/bleve/v2/analysis/lang/it"
-	"github.com/blevesearch/bleve/v2/analysis/lang/nl"
-	"github.com/blevesearch/bleve/v2/analysis/lang/no"
-	"github.com/blevesearch/bleve/v2/analysis/lang/pt"
-	"github.com/blevesearch/bleve/v2/analysis/lang/ro"
-	"github.com/blevesearch/bleve/v2/analysis/lang/ru"
-	"github.com/blevesearch/bleve/v2/analysis/lang/sv"
-	"github.com/blevesearch/bleve/v2/analysis/lang/tr"
-	"github.com/zoomio/stopwords"
-
 	"steradian.example/steradian/internal/input/bag"
+	"steradian.example/steradian/internal/input/text/dictionary"
 )
 
 // languages is a set: bit i stands for catalogue[i], and the highest bits are marks.
@@ -67,47 +37,9 @@ const (
 )
 
 // catalogue lists the languages that have stop words. Ties go to the earlier.
-var catalogue = [...]struct {
-	tag  string
-	list []byte
-}{
-	{"en", en.EnglishStopWords},
-	{"ja", []byte(stopwords.StopWordsJa)},
-	{"zh", []byte(stopwords.StopWordsZh)},
-	{"ko", []byte(stopwords.StopWordsKo)},
-	{"es", es.SpanishStopWords},
-	{"pt", pt.PortugueseStopWords},
-	{"fr", fr.FrenchStopWords},
-	{"de", de.GermanStopWords},
-	{"it", it.ItalianStopWords},
-	{"id", id.IndonesianStopWords},
-	{"tl", nil},
-	{"tr", tr.TurkishStopWords},
-	{"nl", nl.DutchStopWords},
-	{"pl", nil},
-	{"vi", nil},
-	{"sv", sv.SwedishStopWords},
-	{"da", da.DanishStopWords},
-	{"no", no.NorwegianStopWords},
-	{"fi", fi.FinnishStopWords},
-	{"ca", ca.CatalanStopWords},
-	{"ro", ro.RomanianStopWords},
-	{"cs", cs.CzechStopWords},
-	{"hu", hu.HungarianStopWords},
-	{"gl", gl.GalicianStopWords},
-	{"eu", eu.BasqueStopWords},
-	{"ga", ga.IrishStopWords},
-	{"ru", ru.RussianStopWords},
-	{"uk", nil},
-	{"bg", bg.BulgarianStopWords},
-	{"ar", ar.ArabicStopWords},
-	{"fa", fa.PersianStopWords},
-	{"ckb", ckb.SoraniStopWords},
-	{"ur", nil},
-	{"he", []byte(stopwords.StopWordsHe)},
-	{"hi", hi.HindiStopWords},
-	{"el", el.GreekStopWords},
-	{"hy", hy.ArmenianStopWords},
+var catalogue = [...]string{
+	"en", "ja", "zh", "ko", "es", "pt", "fr", "de", "it", "id", "tl", "tr", "nl", "pl", "vi", "sv", "da", "no", "fi",
+	"ca", "ro", "cs", "hu", "gl", "eu", "ga", "ru", "uk", "bg", "ar", "fa", "ckb", "ur", "he", "hi", "el", "hy",
 }
 
 // aliases are other tags for the languages of the catalogue.
@@ -120,7 +52,7 @@ func tagged(tag string) languages {
 		return 0
 	}
 	for i := range catalogue {
-		if catalogue[i].tag == tag {
+		if catalogue[i] == tag {
 			return 1 << i
 		}
 	}
@@ -141,19 +73,12 @@ func (l *stopLists) of(hash uint64) languages { return l.sets[l.words.get(hash)]
 // romanianLetters are those of today's Romanian, for the ones with a cedilla that its list has.
 var romanianLetters = strings.NewReplacer("ş", "ș", "ţ", "ț")
 
-// tokensOf reads a list of words, without its comments.
-func tokensOf(list []byte) analysis.TokenMap {
-	tokens := analysis.NewTokenMap()
-	_ = tokens.LoadBytes(list) // reading from memory cannot fail
-	return tokens
-}
-
 var loadStopLists = sync.OnceValue(func() *stopLists {
 	words := map[string]languages{}
 	elisions := map[string]languages{}
 	romanian := tagged("ro")
-	enter := func(into map[string]languages, list []byte, in languages) {
-		for w := range tokensOf(list) {
+	enter := func(into map[string]languages, list []string, in languages) {
+		for _, w := range list {
 			// A list has one of a word's spellings, and the language is told before the spelling.
 			w = string(fold(nil, normalise(nil, w)))
 			into[w] |= in
@@ -166,21 +91,20 @@ var loadStopLists = sync.OnceValue(func() *stopLists {
 			}
 		}
 	}
-	for i, language := range catalogue {
-		enter(words, language.list, 1<<i)
-		enter(words, []byte(moreStopWords[language.tag]), 1<<i)
+	library := dictionary.StopWords()
+	for i, tag := range catalogue {
+		enter(words, library.Stop[tag], 1<<i)
+		enter(words, strings.Fields(moreStopWords[tag]), 1<<i)
+		enter(elisions, library.Elisions[tag], 1<<i)
 	}
-	enter(words, []byte(debrisWords), debris)
-	enter(words, []byte(ambiguousWords), ambiguous)
+	enter(words, strings.Fields(debrisWords), debris)
+	enter(words, strings.Fields(ambiguousWords), ambiguous)
 	for w := range strings.FieldsSeq(contentWords) {
 		for _, spelling := range Spellings(w) {
 			delete(words, spelling)
 		}
 	}
-	enter(elisions, fr.FrenchArticles, tagged("fr"))
-	enter(elisions, it.ItalianArticles, tagged("it"))
-	enter(elisions, []byte("anch com cos dov quell quest senz tutt"), tagged("it"))
-	enter(elisions, ca.CatalanArticles, tagged("ca"))
+	enter(elisions, strings.Fields("anch com cos dov quell quest senz tutt"), tagged("it"))
 
 	// The table is roomy because most words that are looked up are not in it.
 	lists := &stopLists{words: newTable(2 * len(words)), sets: []languages{0}, elisions: elisions}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"steradian.example/steradian/internal/input/bag"
+	"steradian.example/steradian/internal/input/text/dictionary"
 	"steradian.example/steradian/schemas"
 )
 
@@ -192,7 +193,7 @@ func TestEveryLanguageHasStopWords(t *testing.T) {
 	}
 	for i, language := range catalogue {
 		if listed&^marks&(1<<i) == 0 {
-			t.Errorf("%s has none", language.tag)
+			t.Errorf("%s has none", language)
 		}
 	}
 	for tag, want := range map[string]languages{"en": english, "ja": japanese, "zh-Hant": chinese, "ko": korean} {
@@ -217,22 +218,22 @@ func TestStopListsAgreeWithFolding(t *testing.T) {
 		"ckb": "لە بۆ کە لافاو", "ur": "یہ کے لیے میں ہے سیلاب", "he": "של את זה שיטפון", "hi": "यह के लिए में है काफ़ी बाढ़",
 		"el": "ΤΗΣ είναι στην όπως πλημμύρα", "hy": "Եւ և է որ ջրհեղեղ",
 	}
-	s := NewSplitter(Options{})
+	s, lists := NewSplitter(Options{}), dictionary.StopWords()
 	for _, language := range catalogue {
-		for _, tag := range []string{language.tag, ""} {
-			if words := split(s, schemas.Document{Text: sentences[language.tag], Language: tag}); len(words) != 1 {
-				t.Errorf("%s, tagged %q, leaves %q", language.tag, tag, words)
+		for _, tag := range []string{language, ""} {
+			if words := split(s, schemas.Document{Text: sentences[language], Language: tag}); len(words) != 1 {
+				t.Errorf("%s, tagged %q, leaves %q", language, tag, words)
 			}
 		}
-		for w := range tokensOf(language.list) {
+		for _, w := range lists.Stop[language] {
 			// A phrase can't be a stop word, and the scripts without spaces are cut by a dictionary.
 			spelled := s.Words(w)
-			if len(spelled) != 1 || tagged(language.tag)&(japanese|chinese|korean) != 0 || strings.Contains(contentWords, persianLetters.Replace(w)) ||
+			if len(spelled) != 1 || tagged(language)&(japanese|chinese|korean) != 0 || strings.Contains(contentWords, persianLetters.Replace(w)) ||
 				string(fold(nil, normalise(nil, w))) != spelled[0] {
 				continue
 			}
-			if words := split(s, schemas.Document{Text: w, Language: language.tag}); len(words) > 0 {
-				t.Errorf("%s lists %q, and keeps it", language.tag, w)
+			if words := split(s, schemas.Document{Text: w, Language: language}); len(words) > 0 {
+				t.Errorf("%s lists %q, and keeps it", language, w)
 			}
 		}
 	}

@@ -6,8 +6,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/ikawaha/kagome-dict/ipa"
 	"github.com/ikawaha/kagome/v2/tokenizer"
+
+	"steradian.example/steradian/internal/input/text/dictionary"
 )
 
 // maxRun is the most bytes that a segmenter gets at once. Prose has punctuation long before.
@@ -54,7 +55,7 @@ type japaneseDictionary struct {
 }
 
 var loadJapanese = sync.OnceValue(func() (j japaneseDictionary) {
-	d := ipa.DictShrink()
+	d := dictionary.Japanese()
 	j.Tokenizer, _ = tokenizer.New(d, tokenizer.OmitBosEos()) // fails only without a dictionary
 	for _, part := range d.POSTable.POSs {
 		j.kept = append(j.kept, len(part) > 1 && isKeptNoun(d.POSTable.NameList[part[0]], d.POSTable.NameList[part[1]]))
@@ -83,11 +84,11 @@ func (j japaneseDictionary) keeps(token *tokenizer.Token) bool {
 
 // japanese adds the words of a run. All but the nouns are incidental.
 func (s *Splitter) japanese(run string) {
-	dictionary := loadJapanese()
-	for _, token := range dictionary.Tokenize(run) {
+	j := loadJapanese()
+	for _, token := range j.Tokenize(run) {
 		first, _ := utf8.DecodeRuneInString(token.Surface)
 		if n := utf8.RuneCountInString(token.Surface); n <= maxLetters {
-			s.add(token.Surface, incidentalIf(!dictionary.keeps(&token) || n == 1 && isKana(first)))
+			s.add(token.Surface, incidentalIf(!j.keeps(&token) || n == 1 && isKana(first)))
 		}
 	}
 }
