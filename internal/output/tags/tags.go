@@ -4,9 +4,7 @@
 package tags
 
 import (
-	"encoding/binary"
 	"encoding/json"
-	"math"
 	"strconv"
 	"time"
 
@@ -103,27 +101,21 @@ func appendQuoted(b []byte, s string) []byte {
 
 // AppendMsgpack appends documents from up to to as a [schemas.Tags].
 func (l List) AppendMsgpack(b []byte, id string, version uint64, from, to int) []byte {
-	const uint32Code, uint64Code, float32Code, array16, array32 = 0xce, 0xcf, 0xca, 0xdc, 0xdd
-	be := binary.BigEndian
 	b = append(append(b, "\x84\xa6schema"...), schemas.Schema)
 	b = msgp.AppendString(append(b, "\xa2id"...), id)
-	if b = append(b, "\xa7version"...); version <= math.MaxUint32 {
-		b = be.AppendUint32(append(b, uint32Code), uint32(version)) // JavaScript reads a uint64 as a BigInt
-	} else {
-		b = be.AppendUint64(append(b, uint64Code), version)
-	}
-	b = be.AppendUint32(append(append(b, "\xa4tags"...), array32), uint32(to-from))
+	b = msgp.AppendUint64(append(b, "\xa7version"...), version)
+	b = msgp.AppendArrayHeader(append(b, "\xa4tags"...), uint32(to-from))
 	for d := from; d < to; d++ {
 		rows, weights := l.of(d)
 		fields := len(b) // where the map says how many it has
 		b = msgp.AppendString(append(b, "\x82\xa2id"...), l.Epoch.ID(d))
-		b = be.AppendUint16(append(append(b, "\xa6topics"...), array16), uint16(len(rows)))
+		b = msgp.AppendArrayHeader(append(b, "\xa6topics"...), uint32(len(rows)))
 		for i, row := range rows {
-			b = be.AppendUint32(append(append(b, "\x82\xa2id"...), uint32Code), uint32(l.Model.Topics[row].ID))
-			b = be.AppendUint32(append(append(b, "\xa6weight"...), float32Code), math.Float32bits(float32(thousandths(weights[i]))/1000))
+			b = msgp.AppendUint(append(b, "\x82\xa2id"...), uint(l.Model.Topics[row].ID))
+			b = msgp.AppendFloat32(append(b, "\xa6weight"...), float32(thousandths(weights[i]))/1000)
 		}
 		if story := l.story(d); story != 0 {
-			b = be.AppendUint32(append(append(b, "\xa5story"...), uint32Code), story)
+			b = msgp.AppendUint32(append(b, "\xa5story"...), story)
 			b[fields]++
 		}
 		if seconds := l.Epoch.Times[d]; seconds != 0 {

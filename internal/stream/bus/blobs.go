@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/klauspost/compress/s2"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/zeebo/xxh3"
@@ -28,12 +27,9 @@ type Blobs struct {
 	// Reuse makes a blob that is stored again take the messages that its subject already has. Work that
 	// is redone gives the same bytes, so however often it fails, it adds nothing to the stream.
 	Reuse bool
-	// Compress is the size up to which a blob is stored compressed.
-	Compress int
+	// Compress stores each of a blob's messages as a Zstandard frame.
+	Compress bool
 }
-
-// compressed precedes a blob in the S2 format. No sealed value begins with it.
-const compressed = 0xff
 
 // MessageSize is the most data to put in one message. It leaves room for headers and for the
 // message around an inline blob, which count towards the server's limit.
@@ -74,12 +70,13 @@ func (s Blobs) Store(ctx context.Context, subject string, data []byte) (wire.Blo
 		}
 		return p, err
 	}
-	stored := data
-	if len(data) <= s.Compress {
-		stored = append([]byte{compressed}, s2.Encode(nil, data)...)
+	pack := func(part []byte) []byte { return part }
+	if s.Compress {
+		pack = newCompressor()
 	}
 	searching, from := s.Reuse, uint64(1)
-	for part := range slices.Chunk(stored, chunk) {
+	for part := range slices.Chunk(data, chunk) {
+		part = pack(part)
 		if searching {
 			if from, searching = s.find(ctx, subject, from, part); searching {
 				p.Sequences = append(p.Sequences, from)
@@ -141,12 +138,7 @@ func (s Blobs) Fetch(ctx context.Context, p wire.BlobRef) ([]byte, error) {
 			data = append(data, part...)
 		}
 	}
-	if len(data) > 0 && data[0] == compressed {
-		if size, _ := s2.DecodedLen(data[1:]); size == p.Size {
-			data, _ = s2.Decode(nil, data[1:]) // a failure leaves no data
-		}
-	}
-	if len(data) != p.Size || p.Size < wire.MinSize || wire.Digest(data) != p.Digest {
+	if data = expand(data, p.Size); len(data) != p.Size || p.Size < wire.MinSize || wire.Digest(data) != p.Digest {
 		return nil, wire.ErrDamaged
 	}
 	return data, nil

@@ -29,10 +29,6 @@ import (
 // inlineBytes is the size up to which data travels in the message that would otherwise name it.
 const inlineBytes = 32 << 10
 
-// compressBytes is the size up to which models and checkpoints are compressed. A young pipeline's are
-// frequent and mostly zeros, while a mature one's would shrink by only a seventh.
-const compressBytes = 8 << 20
-
 // recent spans the work that can be waiting between two stages.
 var recent = &bus.Recent{Limit: func() int64 { return min(24<<20, memory.Limit()/16) }}
 
@@ -126,7 +122,7 @@ func OpenAs(ctx context.Context, conn *nats.Conn, p schemas.Pipeline, config wir
 		commits: s.streams[commits], log: s.Log.Stream, cuts: s.Cuts, private: config.Skip.Recovery,
 	}
 	if !config.Skip.Recovery {
-		s.Versions.Blobs.Reuse, s.Versions.Blobs.Compress = true, compressBytes
+		s.Versions.Blobs.Reuse, s.Versions.Blobs.Compress = true, true
 	}
 	s.Leases = Leases{place: at, leases: s.streams[lease], termWork: []jetstream.Stream{s.streams[jobs], s.streams[work]}}
 	s.Jobs = Jobs{place: at, Blobs: workBlobs, queues: s.streams[jobs], leases: s.Leases, private: config.Skip.Recovery}

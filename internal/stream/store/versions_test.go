@@ -135,7 +135,7 @@ func TestDocumentsThatTookTheSequencesOfLostOnesAreAppendedAgain(t *testing.T) {
 
 func TestABlobThatIsStoredAgainTakesNoMoreRoom(t *testing.T) {
 	f := newFixture(t)
-	subject, data := f.Versions.PartSubject(1, PartFusion), make([]byte, compressBytes)
+	subject, data := f.Versions.PartSubject(1, PartFusion), make([]byte, 8<<20)
 	for i := range data {
 		data[i] = byte(i / 4099)
 	}
