@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -20,12 +21,20 @@ type Models struct {
 	model   *wire.Model
 }
 
-// inUse has the models that some part of this process still holds, by digest. A model's table is large,
-// so they share it.
+// inUse has the models that some part of this process holds or is fetching, by digest. A model's table is
+// large, so they share it.
 var inUse = struct {
 	sync.Mutex
-	models map[uint64]weak.Pointer[wire.Model]
-}{models: map[uint64]weak.Pointer[wire.Model]{}}
+	models map[uint64]*sharedModel
+}{models: map[uint64]*sharedModel{}}
+
+// sharedModel is locked by whoever fetches it, so only those that want the same model wait.
+type sharedModel struct {
+	sync.Mutex
+	model weak.Pointer[wire.Model]
+	// askers counts the calls that use the entry. It is guarded by inUse.
+	askers int
+}
 
 // Get returns a model, waiting until it is made. Version 0 has no topics.
 func (m *Models) Get(ctx context.Context, version uint64) (*wire.Model, error) {
@@ -57,11 +66,22 @@ func (m *Models) Get(ctx context.Context, version uint64) (*wire.Model, error) {
 
 func (m *Models) load(ctx context.Context, blob wire.BlobRef) (model *wire.Model, err error) {
 	inUse.Lock()
-	defer inUse.Unlock()
-	maps.DeleteFunc(inUse.models, func(_ uint64, p weak.Pointer[wire.Model]) bool { return p.Value() == nil })
-	if model = inUse.models[blob.Digest].Value(); model == nil {
+	maps.DeleteFunc(inUse.models, func(_ uint64, s *sharedModel) bool { return s.askers == 0 && s.model.Value() == nil })
+	shared := cmp.Or(inUse.models[blob.Digest], &sharedModel{})
+	inUse.models[blob.Digest] = shared
+	shared.askers++
+	inUse.Unlock()
+	defer func() {
+		inUse.Lock()
+		defer inUse.Unlock()
+		shared.askers--
+	}()
+
+	shared.Lock()
+	defer shared.Unlock()
+	if model = shared.model.Value(); model == nil {
 		model, err = bus.Get[wire.Model](ctx, m.Store.Versions.Blobs, blob)
-		inUse.models[blob.Digest] = weak.Make(model)
+		shared.model = weak.Make(model)
 	}
 	return model, err
 }
