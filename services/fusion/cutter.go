@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// tick is the longest that a document waits for its epoch to be cut.
+	// tick is how often an epoch is cut, unless it is full before or the stream is thin.
 	tick = 100 * time.Millisecond
 	// Each cut is a write to the disk. So after thinBurst epochs of under thinDocuments in quick succession,
 	// such an epoch is cut only every thinTick.
@@ -240,6 +240,9 @@ func (c *cutter) dispatch(ctx context.Context, cut wire.Cut) error {
 	}
 	if e.lost, e.blanks = cut.Lost, c.blanks; c.missing > cut.Lost || c.blanks > 0 { // more has gone since it was cut
 		e.lost += max(c.missing-cut.Lost, cut.Documents-c.slicer.Documents)
+	}
+	if c.blanks == 0 && c.History == nil {
+		c.store.Log.Offer(c.slicer)
 	}
 	if c.missing, c.blanks = 0, 0; cut.Estimate {
 		c.estimate = e

@@ -40,7 +40,8 @@ type span struct {
 	behind time.Time
 	// urgent is set if an alert about current documents waits for the first topics.
 	urgent bool
-	// archive is set if an archive's tags wait for the span to end.
+	// archive is set if the span has one, and so ends as soon as it stops arriving. Other [early] tags, which
+	// wait for the first topics, don't shorten it.
 	archive bool
 }
 

@@ -24,9 +24,13 @@ type indexer struct {
 	taken uint64
 	// early has the records that wait for an earlier epoch, by their After.
 	early map[uint64]searchstore.Recorded
-	// entries is the log. received is the sequence of the last message taken from it, and next is that
-	// message if it belongs to a later epoch. slicer has the epoch in hand.
-	entries  <-chan store.Entry
+	// tap has the epochs that fusion has read in this process. For any other, entries is the log, until
+	// stopReading is called.
+	tap         *store.Tap
+	entries     <-chan store.Entry
+	stopReading context.CancelFunc
+	// received is the sequence of the last message taken from entries, and next is that message if it
+	// belongs to a later epoch. slicer has the epoch in hand.
 	received uint64
 	next     store.Entry
 	slicer   store.Slicer
@@ -44,12 +48,14 @@ type indexer struct {
 	attempts    int
 }
 
-// channel runs an endless sequence in a task of the service.
-func channel[T any](x *indexer, sequence func(context.Context) iter.Seq2[T, error]) <-chan T {
+// channel runs an endless sequence in a task of the service, until the context ends.
+func channel[T any](ctx context.Context, x *indexer, sequence iter.Seq2[T, error]) <-chan T {
 	values := make(chan T, 4)
-	x.start(func(ctx context.Context) error {
-		for value, err := range sequence(ctx) {
-			if err != nil {
+	x.start(func(context.Context) error {
+		for value, err := range sequence {
+			if ctx.Err() != nil {
+				break
+			} else if err != nil {
 				return err
 			}
 			select {
@@ -64,19 +70,15 @@ func channel[T any](x *indexer, sequence func(context.Context) iter.Seq2[T, erro
 
 func (x *indexer) run(ctx context.Context) error {
 	x.taken, x.early, x.watches.service = x.archive.Records, map[uint64]searchstore.Recorded{}, x.service
+	x.tap = x.store.Log.Tap(x.covered.Load())
+	defer x.tap.Close()
 	// Earlier spikes must be known before any is raised.
 	m, err := x.look(ctx)
 	if err != nil {
 		return err
 	}
 	await(ctx, time.Minute, func() bool { return x.events.Load() >= m.events })
-	first := x.taken + 1
-	records := channel(x, func(ctx context.Context) iter.Seq2[searchstore.Recorded, error] {
-		return searchstore.Follow(ctx, x.store, first)
-	})
-	x.received = x.covered.Load()
-	from := x.received + 1
-	x.entries = channel(x, func(ctx context.Context) iter.Seq2[store.Entry, error] { return x.store.Log.Entries(ctx, from) })
+	records := channel(ctx, x, searchstore.Follow(ctx, x.store, x.taken+1))
 	ticks := time.NewTicker(time.Second)
 	defer ticks.Stop()
 	for err = x.tend(ctx); err == nil; {
@@ -166,6 +168,17 @@ func count[K, V any](sequence iter.Seq2[K, V]) (n int) {
 
 // read fills the slicer with those of an epoch's messages that the log has, and says when the last came.
 func (x *indexer) read(ctx context.Context, a *wire.Assignments) (arrival time.Time, whole bool, err error) {
+	if e, found := x.tap.Take(a.After, a.Last); found {
+		if x.entries != nil {
+			x.stopReading()
+		}
+		x.entries, x.slicer.Slice = nil, e.Slice
+		return e.Arrival, true, nil
+	} else if x.entries == nil {
+		reading, stop := context.WithCancel(ctx)
+		x.entries, x.stopReading = channel(reading, x, x.store.Log.Entries(reading, a.After+1)), stop
+		x.received, x.next = a.After, store.Entry{}
+	}
 	missing := a.Last - a.After
 	for ; x.next.Sequence <= a.Last; x.next.Sequence = 0 {
 		if x.next.Sequence == 0 {

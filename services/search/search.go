@@ -1,8 +1,9 @@
 // Package search keeps a pipeline's index up to date, and answers questions from it.
 //
-// One process leads, and the others stand by. It reads the log a second time, an epoch after the
-// shards have recorded what they made of it, so no other service ever waits for it. The index is
-// saved from time to time; a successor opens that, and reads the records and the log since.
+// One process leads, and the others stand by. It indexes an epoch after the shards have recorded
+// what they made of it, so no other service ever waits for it. It takes the epoch's messages from fusion
+// if that is in the same process, and otherwise reads the log a second time. The index is saved from
+// time to time; a successor opens that, and reads the records and the log since.
 package search
 
 import (

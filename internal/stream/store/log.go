@@ -39,6 +39,7 @@ type Log struct {
 	place
 	// work holds the slices that jobs for ingest name.
 	work bus.Blobs
+	id   logID
 }
 
 // Entries yields the log from a sequence on, for ever.
@@ -69,6 +70,8 @@ type Slicer struct {
 
 	// long lists the messages that can be left in the log.
 	long []int
+	// arrival is that of the last entry.
+	arrival time.Time
 }
 
 // Add appends an entry, and may keep its data.
@@ -102,6 +105,16 @@ func (s *Slicer) Add(e *Entry) {
 	s.Keys, s.Forms = append(s.Keys, key), append(s.Forms, form)
 	s.Documents += documents
 	s.Bytes += e.Size()
+	s.arrival = e.Arrival
+}
+
+// clone returns the slice in memory that [Slicer.Reset] won't use again.
+func (s *Slicer) clone() wire.Slice {
+	c := s.Slice
+	c.Sequences, c.Digests, c.Arrivals = slices.Clone(c.Sequences), slices.Clone(c.Digests), slices.Clone(c.Arrivals)
+	c.Keys, c.Forms = slices.Clone(c.Keys), slices.Clone(c.Forms)
+	c.Sources.Data, c.Sources.Ends = slices.Clone(c.Sources.Data), slices.Clone(c.Sources.Ends)
+	return c
 }
 
 // Reset starts a new slice. Only the list of messages outlives it.

@@ -117,6 +117,8 @@ func OpenAs(ctx context.Context, conn *nats.Conn, p schemas.Pipeline, config wir
 		workBlobs.Local = &bus.Local{}
 	}
 	s.Log, s.Cuts = Log{Stream: s.streams[schemas.ChannelDocs], place: at, work: workBlobs}, s.streams[cuts]
+	log := s.Log.CachedInfo()
+	s.Log.id = logID{conn, log.Config.Name, log.Created.UnixNano()}
 	s.Versions = Versions{
 		place: at, Blobs: bus.Blobs{JS: s.JS, Stream: s.streams[state]},
 		commits: s.streams[commits], log: s.Log.Stream, cuts: s.Cuts, private: config.Skip.Recovery,
