@@ -3,6 +3,7 @@ package fusion
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -33,8 +34,12 @@ func (p *planner) closeSpan(ctx context.Context, last epoch) error {
 	if chunks := keys.Take(p.Repeats); !p.redoing() && !p.store.Skip.Recovery {
 		end.chunks = chunks
 	}
-	p.ordered, p.span, p.dealt = end.version, span{}, nil
+	bags := p.bags
+	p.ordered, p.span, p.dealt, p.bags = end.version, span{}, nil, nil
 	p.progress.update(func(now *progress) {
+		for _, ref := range now.summed {
+			end.leftovers = append(end.leftovers, ref.Sequences...)
+		}
 		now.ordered = p.ordered
 		clear(now.summed)
 	})
@@ -42,6 +47,7 @@ func (p *planner) closeSpan(ctx context.Context, last epoch) error {
 		return p.closeEarlySpan(ctx, end, last.Overdue)
 	}
 	end.spent = last.noted
+	end.leftovers = append(end.leftovers, slices.DeleteFunc(bags, func(sequence uint64) bool { return sequence <= end.spent })...)
 	if end.state, err = p.encodeState(); err != nil {
 		return err
 	}

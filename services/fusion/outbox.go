@@ -43,8 +43,10 @@ type spanEnd struct {
 	chunks        keys.Chunks
 	// wanted is set if someone asked for this version. It is then a checkpoint, which any release can start from.
 	wanted bool
-	// spent is how much of the work stream is no longer needed.
-	spent uint64
+	// spent is how much of the work stream is no longer needed. leftovers are the span's bags and sums
+	// after that, which lie among the next span's work.
+	spent     uint64
+	leftovers []uint64
 }
 
 func newOutbox(t *term, base *wire.Commit) *outbox {
@@ -84,6 +86,7 @@ func (o *outbox) order(ctx context.Context, end spanEnd) (err error) {
 	if err := o.store.Jobs.TrimSpans(ctx, o.name, end.spent); err != nil {
 		return err
 	}
+	o.store.Jobs.Blobs.Remove(ctx, end.leftovers)
 	// No later term publishes this span's tags and stories again, so they must outlast a power cut.
 	if err := errors.Join(o.store.Flush(ctx), end.chunks.Save(ctx, o.store)); err != nil {
 		return err

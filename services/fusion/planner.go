@@ -35,6 +35,8 @@ type planner struct {
 	// dealt is how many plans each shard has had, and turn is the shard to get the next.
 	dealt []int
 	turn  int
+	// bags are the sequences of the blobs that the plans name.
+	bags []uint64
 	early early
 }
 
@@ -170,6 +172,7 @@ func (p *planner) dealEpoch(ctx context.Context, plan wire.Plan, noted uint64) e
 			p.dealt = make([]int, now.tuning.Shards)
 		}
 	})
+	p.bags = append(p.bags, plan.Bags.Sequences...)
 	p.turn, plan.Redone = (p.turn+1)%len(p.dealt), p.redoing()
 	if err := p.deal(ctx, p.turn, plan); err != nil || p.span.bytes < takeOverBytes || len(p.early.plans) > 0 {
 		return err

@@ -103,6 +103,14 @@ func (s Blobs) Trim(ctx context.Context, filter string, through uint64) error {
 	return s.Stream.Purge(ctx, jetstream.WithPurgeSubject(filter), jetstream.WithPurgeSequence(through+1))
 }
 
+// Remove deletes some messages, unless they have gone.
+func (s Blobs) Remove(ctx context.Context, sequences []uint64) {
+	s.Local.remove(sequences)
+	for _, sequence := range sequences {
+		_ = s.Stream.DeleteMsg(ctx, sequence) // otherwise a later trim does it
+	}
+}
+
 // find looks for a message of a subject, at or after a sequence, that has the given data. Missing one
 // only costs room, so it gives up at any error.
 func (s Blobs) find(ctx context.Context, subject string, from uint64, data []byte) (sequence uint64, found bool) {

@@ -36,6 +36,17 @@ func (l *Local) find(sequences []uint64) []byte {
 	return l.blobs[sequences[0]].data
 }
 
+func (l *Local) remove(sequences []uint64) {
+	if l == nil {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, sequence := range sequences {
+		delete(l.blobs, sequence)
+	}
+}
+
 // drop forgets the blobs up to a sequence whose subjects match a filter, which may end in ">".
 func (l *Local) drop(filter string, through uint64) {
 	if l == nil {
