@@ -34,14 +34,24 @@ func Limit() int64 { return debug.SetMemoryLimit(-1) }
 
 // Pace makes the collector run sooner than Go's default, which lets the heap double, unless GOGC is set.
 // A collection costs as much as the memory that has pointers, and ours is mostly numbers. So the heap may
-// grow by four times that memory, a sixteenth of the whole, and 16 MB.
+// grow by four times that memory, a sixteenth of the whole, and 16 MB. A quiet process, which would take
+// many seconds to fill that room, gets as little as a third of it.
 func Pace() {
-	if os.Getenv("GOGC") != "" {
-		return
+	if os.Getenv("GOGC") == "" {
+		pace(time.Now(), 0)
 	}
-	live, scanned := max(read(liveHeap), 4<<20), read("/gc/scan/heap:bytes")
-	debug.SetGCPercent(int(min(300, 100*(4*scanned+live/16+16<<20)/live)))
-	runtime.AddCleanup(new([32]byte), func(struct{}) { Pace() }, struct{}{}) // after the next collection
+}
+
+// pace sets the room until the next collection, given the time of the last and the bytes allocated by then.
+func pace(then time.Time, before int64) {
+	const often = 4 * time.Second
+	now, allocated, live := time.Now(), read("/gc/heap/allocs:bytes"), max(read(liveHeap), 4<<20)
+	room := float64(4*read("/gc/scan/heap:bytes") + live/16 + 16<<20)
+	if elapsed := now.Sub(then); elapsed > time.Second {
+		room = min(room, max(room/3, float64(allocated-before)*float64(often)/float64(elapsed)))
+	}
+	debug.SetGCPercent(int(min(300, 100*room/float64(live))))
+	runtime.AddCleanup(new([32]byte), func(struct{}) { pace(now, allocated) }, struct{}{}) // after the next collection
 }
 
 // Await waits, for at most so long, until three tenths of the limit are free: about what an estimate and
