@@ -3,6 +3,7 @@ package memory
 import (
 	"runtime"
 	"testing"
+	"time"
 )
 
 func TestAHeapOfNumbersGrowsLessThanOneOfPointers(t *testing.T) {
@@ -19,6 +20,10 @@ func TestAHeapOfNumbersGrowsLessThanOneOfPointers(t *testing.T) {
 	pointers := make([]*uint64, 4<<20)
 	if percent := growth(); percent < 75 {
 		t.Errorf("with 32 MB of pointers, they may grow by only %d%%", percent)
+	}
+	busy := read("/gc/gogc:percent")
+	if pace(time.Now().Add(-time.Minute), read("/gc/heap/allocs:bytes")); read("/gc/gogc:percent") > busy/2 {
+		t.Errorf("after a quiet minute they may grow by %d%%, against %d%%", read("/gc/gogc:percent"), busy)
 	}
 	runtime.KeepAlive(numbers)
 	runtime.KeepAlive(pointers)

@@ -70,8 +70,6 @@ func channel[T any](ctx context.Context, x *indexer, sequence iter.Seq2[T, error
 
 func (x *indexer) run(ctx context.Context) error {
 	x.taken, x.early, x.watches.service = x.archive.Records, map[uint64]searchstore.Recorded{}, x.service
-	x.tap = x.store.Log.Tap(x.covered.Load())
-	defer x.tap.Close()
 	// Earlier spikes must be known before any is raised.
 	m, err := x.look(ctx)
 	if err != nil {

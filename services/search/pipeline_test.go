@@ -127,3 +127,25 @@ func TestASpikeIsRaisedOnceAndLosesADeletedExample(t *testing.T) {
 	settle(t, s, []schemas.Document{{ID: list[0].Examples[0].ID, Deleted: true}})
 	eventually(t, "the example is withdrawn", func() bool { return len(spikes()[0].Examples) == 2 })
 }
+
+func TestBesideFusionTheLogIsDeliveredOnce(t *testing.T) {
+	t.Parallel()
+	s := pipelinetest.Create(t, brokertest.Connect(t), schemas.DefaultPipeline, pipelinetest.Config())
+	pipelinetest.Serve(t, s, pipeline.Stages...)
+	ask := func() int {
+		answer, err := s.Client.Documents(t.Context(), schemas.DocumentsQuery{})
+		check(t, err)
+		return answer.Total
+	}
+	ask() // waits for search to start
+	r, docs := rand.New(rand.NewPCG(1, 1)), make([]schemas.Document, 500)
+	for i := range docs {
+		docs[i] = schemas.Document{ID: fmt.Sprint(i), Text: chatter(r)}
+	}
+	settle(t, s, docs)
+	found := ask()
+	log, err := store.Info(t.Context(), s.Log.Stream)
+	if check(t, err); found != len(docs) || log.Consumers != 1 {
+		t.Errorf("search finds %d documents, and the log has %d consumers", found, log.Consumers)
+	}
+}

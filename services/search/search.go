@@ -86,6 +86,8 @@ func (s *service) lead(ctx context.Context) (err error) {
 	}
 	s.covered.Store(s.index.Progress().Covered)
 	s.records.Store(s.archive.Records)
+	tap := s.store.Log.Tap(s.covered.Load())
+	defer tap.Close()
 	group, running := errgroup.WithContext(ctx)
 	start := func(task func(context.Context) error) {
 		group.Go(func() error { return store.Guard(func() error { return task(running) }) })
@@ -99,7 +101,7 @@ func (s *service) lead(ctx context.Context) (err error) {
 			s.spikes.observe(e)
 		})
 	})
-	start((&indexer{service: s, start: start}).run)
+	start((&indexer{service: s, start: start, tap: tap}).run)
 	start(s.serve)
 	if err = group.Wait(); errors.Is(err, wire.ErrDamaged) && s.index.Repair() {
 		// The next spell finds that a stretch of the log is missing, and indexes it again.
