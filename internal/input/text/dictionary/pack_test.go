@@ -1,8 +1,10 @@
 package dictionary
 
 import (
+	"maps"
 	"os"
 	"reflect"
+	"strings"
 	"testing"
 )
 
@@ -15,11 +17,20 @@ func TestPackingLosesNothing(t *testing.T) {
 	if !reflect.DeepEqual(read[Lists](folder, stopFile), StopWords()) {
 		t.Error("the stop words differ")
 	}
-	if read[string](folder, chineseFile) != Chinese() {
+	if !maps.Equal(frequencies(read[string](folder, chineseFile)), frequencies(Chinese())) {
 		t.Error("the Chinese words differ")
 	}
 	got, want := read[columns](folder, japaneseFile).dictionary(), Japanese()
 	if got.SetInfo(want.Info()); !reflect.DeepEqual(got, want) {
 		t.Error("the Japanese dictionary differs")
 	}
+}
+
+func frequencies(lines string) map[string]string {
+	all := map[string]string{}
+	for line := range strings.Lines(lines) {
+		word, number, _ := strings.Cut(strings.TrimSpace(line), " ")
+		all[word] = number
+	}
+	return all
 }
