@@ -36,7 +36,7 @@ type planner struct {
 	dealt []int
 	turn  int
 	// bags are the sequences of the blobs that the plans name.
-	bags []uint64
+	bags  []uint64
 	early early
 }
 
