@@ -1,8 +1,9 @@
 // Package search keeps a pipeline's index up to date, and answers questions from it.
 //
-// One process leads, and the others stand by. It reads the log a second time, an epoch after the
-// shards have recorded what they made of it, so no other service ever waits for it. The index is
-// saved from time to time; a successor opens that, and reads the records and the log since.
+// One process leads, and the others stand by. It indexes an epoch after the shards have recorded
+// what they made of it, so no other service ever waits for it. It takes the epoch's messages from fusion
+// if that is in the same process, and otherwise reads the log a second time. The index is saved from
+// time to time; a successor opens that, and reads the records and the log since.
 package search
 
 import (
@@ -85,6 +86,8 @@ func (s *service) lead(ctx context.Context) (err error) {
 	}
 	s.covered.Store(s.index.Progress().Covered)
 	s.records.Store(s.archive.Records)
+	tap := s.store.Log.Tap(s.covered.Load())
+	defer tap.Close()
 	group, running := errgroup.WithContext(ctx)
 	start := func(task func(context.Context) error) {
 		group.Go(func() error { return store.Guard(func() error { return task(running) }) })
@@ -98,7 +101,7 @@ func (s *service) lead(ctx context.Context) (err error) {
 			s.spikes.observe(e)
 		})
 	})
-	start((&indexer{service: s, start: start}).run)
+	start((&indexer{service: s, start: start, tap: tap}).run)
 	start(s.serve)
 	if err = group.Wait(); errors.Is(err, wire.ErrDamaged) && s.index.Repair() {
 		// The next spell finds that a stretch of the log is missing, and indexes it again.
