@@ -241,8 +241,8 @@ func (c *cutter) dispatch(ctx context.Context, cut wire.Cut) error {
 	if e.lost, e.blanks = cut.Lost, c.blanks; c.missing > cut.Lost || c.blanks > 0 { // more has gone since it was cut
 		e.lost += max(c.missing-cut.Lost, cut.Documents-c.slicer.Documents)
 	}
-	if c.blanks == 0 && c.History == nil {
-		c.store.Log.Offer(c.slicer)
+	if c.History == nil {
+		c.store.Log.Offer(c.slicer, c.missing == 0 && c.blanks == 0)
 	}
 	if c.missing, c.blanks = 0, 0; cut.Estimate {
 		c.estimate = e

@@ -24,10 +24,11 @@ type indexer struct {
 	taken uint64
 	// early has the records that wait for an earlier epoch, by their After.
 	early map[uint64]searchstore.Recorded
-	// tap has the epochs that fusion has read in this process. For any other, entries is the log, until
-	// stopReading is called.
+	// tap has the epochs that fusion has read in this process. For any other, entries is the log, from
+	// when it is opened until stopReading is called.
 	tap         *store.Tap
 	entries     <-chan store.Entry
+	opened      time.Time
 	stopReading context.CancelFunc
 	// received is the sequence of the last message taken from entries, and next is that message if it
 	// belongs to a later epoch. slicer has the epoch in hand.
@@ -166,7 +167,9 @@ func count[K, V any](sequence iter.Seq2[K, V]) (n int) {
 
 // read fills the slicer with those of an epoch's messages that the log has, and says when the last came.
 func (x *indexer) read(ctx context.Context, a *wire.Assignments) (arrival time.Time, whole bool, err error) {
-	if e, found := x.tap.Take(a.After, a.Last); found {
+	// The server keeps a consumer for some seconds after its last use, so the log is not left sooner than that.
+	const leastReading = 15 * time.Second
+	if e, found := x.tap.Take(a.After, a.Last); found && time.Since(x.opened) > leastReading {
 		if x.entries != nil {
 			x.stopReading()
 		}
@@ -175,7 +178,7 @@ func (x *indexer) read(ctx context.Context, a *wire.Assignments) (arrival time.T
 	} else if x.entries == nil {
 		reading, stop := context.WithCancel(ctx)
 		x.entries, x.stopReading = channel(reading, x, x.store.Log.Entries(reading, a.After+1)), stop
-		x.received, x.next = a.After, store.Entry{}
+		x.received, x.next, x.opened = a.After, store.Entry{}, time.Now()
 	}
 	missing := a.Last - a.After
 	for ; x.next.Sequence <= a.Last; x.next.Sequence = 0 {

@@ -156,19 +156,23 @@ func (t *Tracker) consider(g *group, newest *post, score float64) {
 }
 
 // renew lets a story raise another alert if, a day or more after its last, it takes a far larger part of
-// the stream than it has had since: the bank that was in trouble has failed. It drops its examples, so
-// that the alert and the headline tell of what has just happened.
-func (t *Tracker) renew(g *group, now moment) {
-	if !g.alerted() || now.apart(g.Alert) < day {
+// the stream than it has had since: the bank that was in trouble has failed. Its newest voice becomes its
+// only example, so that the alert and the headline tell of what has just happened.
+func (t *Tracker) renew(g *group, newest *post) {
+	if !g.alerted() || newest.At.apart(g.Alert) < day || newest.At.Time < g.Alert.Time {
 		return
 	}
 	history := float64(t.Docs - g.Alert.Doc)
 	for n := len(g.Recent); voiceScore*float64(n) > turnScore; n = n * 2 / 3 {
 		span := float64(t.Docs - g.Recent[len(g.Recent)-n] + 1)
-		if surprise(float64(n), swing*float64(max(1, g.Voices-n)), span, history) >= turnScore {
-			g.Spellings, g.Examples, g.Alert, g.Turned = g.words(), nil, moment{}, true
-			return
+		if surprise(float64(n), swing*float64(max(1, g.Voices-n)), span, history) < turnScore {
+			continue
 		}
+		if g.change != nil && g.change.Alert { // one epoch of an archive may hold both
+			t.conclude(g)
+		}
+		g.Spellings, g.Examples, g.Alert, g.Turned = g.words(), []post{newest.clone()}, moment{}, true
+		return
 	}
 }
 

@@ -200,4 +200,18 @@ func TestAStoryThatTakesABigTurnAlertsAgain(t *testing.T) {
 	s.play(t).alertsOn(t, 15, "tr")
 	s.run(600, 0.25, bank("fa"))
 	s.play(t).alertsOn(t, 45, "tr", "fa")
+	newOutcome().observe(t, s.docs, len(s.docs)).alertsOn(t, 45, "tr", "fa")
+}
+
+func TestABackdatedPostIsNoTurn(t *testing.T) {
+	s := newStream(11, 1)
+	s.quiet(10_000)
+	s.run(100, 0.2, s.news("fl"))
+	s.run(5000, 0.01, s.news("fl"))
+	s.run(300, 0.5, s.news("fl"))
+	late := s.news("fl")()
+	late.Time = bag.Time(newYear - day)
+	s.add(late)
+	s.run(100, 0.5, s.news("fl"))
+	s.play(t).alertsOn(t, 15, "fl")
 }

@@ -24,15 +24,12 @@ func (t *Tracker) report(g *group) {
 	}
 }
 
-// changes describes the stories that the epoch has changed.
-func (t *Tracker) changes() (changes []Change) {
-	for _, g := range t.changed {
+// conclude describes a story that has changed, as it now stands, in the result of the epoch in hand.
+func (t *Tracker) conclude(g *group) {
+	if g.change != nil {
 		g.change.Story, g.change.Sample = g.describe()
-		changes, g.change = append(changes, *g.change), nil
+		t.result.Changes, g.change = append(t.result.Changes, *g.change), nil
 	}
-	clear(t.changed)
-	t.changed = t.changed[:0]
-	return changes
 }
 
 // Current returns every living story as it stands, in order of id.

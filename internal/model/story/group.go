@@ -197,7 +197,7 @@ func (g *group) take(other *group) {
 			g.offer(p)
 		}
 	}
-	g.Alert = cmp.Or(g.Alert, other.Alert)
+	g.Alert, g.Turned = cmp.Or(g.Alert, other.Alert), g.Turned || other.Turned
 }
 
 // reweigh makes the group's vector from its terms, drops the lightest terms if it has too many, and

@@ -126,7 +126,8 @@ func (t *Tracker) same(a, b *group, cosine float32) bool {
 // merge joins two groups and returns the one that remains: a story before a group that is none, one
 // that has raised an alert before one that has not, and otherwise the larger.
 func (t *Tracker) merge(a, b *group) *group {
-	if a.ID == 0 && b.ID != 0 || b.ID != 0 && (b.alerted() && !a.alerted() || b.alerted() == a.alerted() && b.Documents > a.Documents) {
+	aKnown, bKnown := a.alerted() || a.Turned, b.alerted() || b.Turned
+	if a.ID == 0 && b.ID != 0 || b.ID != 0 && (bKnown && !aKnown || bKnown == aKnown && b.Documents > a.Documents) {
 		a, b = b, a
 	}
 	a.take(b)

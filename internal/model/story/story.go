@@ -25,13 +25,14 @@ type Result struct {
 	// LatePositions are documents of earlier epochs that have now joined the LateStories.
 	LatePositions packed.Slice[uint64] `msgpack:"LatePositions"`
 	LateStories   packed.Slice[uint32] `msgpack:"LateStories"`
-	// Changes has at most one entry for a story. They are in the order in which they first changed.
+	// Changes has one entry for each story that changed, in the order in which they first did. Before
+	// those come the alerts of any that have taken a turn since.
 	Changes []Change `msgpack:"Changes"`
 }
 
 // Change reports that a story began, grew notably, changed its status, merged or ended.
 type Change struct {
-	// Story is as it stood at the end of the epoch, without its Topic and Revision.
+	// Story is as it stood at the end of the epoch or before its turn, without its Topic and Revision.
 	Story schemas.Story `msgpack:"Story"`
 	// Sample has the words of the story's examples.
 	Sample bag.Set `msgpack:"Sample"`

@@ -148,7 +148,7 @@ func (o *outcome) observe(t *testing.T, docs []document, size int) *outcome {
 		o.docs = append(o.docs, part...)
 		for i, c := range r.Changes {
 			was := o.stories[c.Story.ID].Status
-			if was == schemas.StoryEnded || was == schemas.StoryMerged || slices.ContainsFunc(r.Changes[:i], func(b Change) bool { return b.Story.ID == c.Story.ID }) {
+			if was == schemas.StoryEnded || was == schemas.StoryMerged || slices.ContainsFunc(r.Changes[:i], func(b Change) bool { return b.Story.ID == c.Story.ID && !b.Alert }) {
 				t.Fatalf("story %d, which was %s, changes again", c.Story.ID, was)
 			}
 			if o.stories[c.Story.ID] = c.Story; c.Alert {

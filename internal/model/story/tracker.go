@@ -101,8 +101,11 @@ func (t *Tracker) Observe(e *bag.Epoch, f *Features) Result {
 		}
 	}
 	t.quoteLone()
+	for _, g := range t.changed {
+		t.conclude(g)
+	}
 	result := t.result
-	result.Changes = t.changes()
+	t.changed = slices.Delete(t.changed, 0, len(t.changed))
 	t.epoch, t.features, t.result = nil, nil, Result{}
 	return result
 }
@@ -124,10 +127,11 @@ func (t *Tracker) place(p *post) {
 		g, t.Joined = t.Groups[slot-maxLone], t.Joined+pace
 	}
 	t.count(p, g)
-	if !p.Copy {
-		t.renew(g, p.At)
+	voices := g.Voices
+	if t.join(g, p); g.Voices > voices && !t.deleted(p) {
+		t.renew(g, p)
 	}
-	if t.join(g, p); g.Texts >= g.Due || len(g.Terms) >= maxTerms {
+	if g.Texts >= g.Due || len(g.Terms) >= maxTerms {
 		g = t.grow(g)
 	}
 	t.review(g, p)

@@ -44,7 +44,7 @@ type Options struct {
 	MaxAge time.Duration
 	// NoHistory leaves out alerts whose time is before the URL's first run.
 	NoHistory bool
-	// NoFollowUps posts each story only once.
+	// NoFollowUps doesn't post a story again for having grown.
 	NoFollowUps bool
 }
 

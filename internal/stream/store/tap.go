@@ -53,17 +53,22 @@ func (l Log) Tap(after uint64) *Tap {
 // Close stops the collecting.
 func (t *Tap) Close() { taps.CompareAndDelete(t.log, t) }
 
-// Offer gives an epoch to the log's tap, if it has one. No message may be a blank.
-func (l Log) Offer(s *Slicer) {
+// Offer gives an epoch to the log's tap, if it has one. An epoch that is not whole, as it has lost
+// messages, empties the tap: that may hold the same stretch as an earlier term read it.
+func (l Log) Offer(s *Slicer, whole bool) {
 	open, found := taps.Load(l.id)
 	n := len(s.Sequences)
-	if !found || n == 0 || s.Sequences[n-1]-s.Sequences[0] != uint64(n-1) {
+	if !found || n == 0 && whole {
 		return
 	}
-	e := TappedEpoch{Slice: s.clone(), Arrival: s.arrival, after: s.Sequences[0] - 1, last: s.Sequences[n-1], bytes: s.Bytes}
 	t := open.(*Tap)
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if !whole || s.Sequences[n-1]-s.Sequences[0] != uint64(n-1) {
+		t.epochs = nil
+		return
+	}
+	e := TappedEpoch{Slice: s.clone(), Arrival: s.arrival, after: s.Sequences[0] - 1, last: s.Sequences[n-1], bytes: s.Bytes}
 	// A new term offers the same stretch again.
 	t.epochs = slices.DeleteFunc(t.epochs, func(held TappedEpoch) bool { return held.last > e.after })
 	size := e.bytes

@@ -14,13 +14,13 @@ func TestATapGivesOnlyTheWholeEpochThatIsAskedFor(t *testing.T) {
 		for _, sequence := range sequences {
 			slicer.Add(&Entry{Sequence: sequence, Subject: "posts", Data: []byte(text)})
 		}
-		log.Offer(&slicer)
+		log.Offer(&slicer, len(sequences) > 0)
 		slicer.Reset()
 	}
+	offer(f.Log, "with a gap", 5, 7)
 	offer(f.Log, "already read", 1, 2)
 	offer(f.Log, "of the last term", 3, 4)
 	offer(f.Log, "storm", 3, 4)
-	offer(f.Log, "with a gap", 5, 7)
 	offer(f.Log, "cut otherwise", 8, 9)
 	offer(newFixture(t).Log, "of another server", 10)
 
@@ -33,10 +33,18 @@ func TestATapGivesOnlyTheWholeEpochThatIsAskedFor(t *testing.T) {
 			t.Errorf("for %v it gives %q", stretch, e.Slice.Messages)
 		}
 	}
-	for sequence := range uint64(40) {
-		offer(f.Log, string(make([]byte, 1<<20)), 11+sequence)
+	for i, left := range [][]uint64{{11, 13}, {}} {
+		last := uint64(13 + 3*i)
+		offer(f.Log, "before the loss", last-2, last-1, last)
+		offer(f.Log, "after it", left...)
+		if e, found := tap.Take(last-3, last); found {
+			t.Errorf("for an epoch that has lost messages it gives %q", e.Slice.Messages)
+		}
 	}
-	if _, found := tap.Take(10, 11); found {
+	for sequence := range uint64(40) {
+		offer(f.Log, string(make([]byte, 1<<20)), 17+sequence)
+	}
+	if _, found := tap.Take(16, 17); found {
 		t.Error("it keeps 40 MiB for a reader that lags")
 	}
 }
