@@ -34,7 +34,7 @@ func Limit() int64 { return debug.SetMemoryLimit(-1) }
 
 // Pace makes the collector run sooner than Go's default, which lets the heap double, unless GOGC is set.
 // A collection costs as much as the memory that has pointers, and ours is mostly numbers. So the heap may
-// grow by four times that memory, a thirty-second of the whole, and 6 MB. A quiet process, which would take
+// grow by six times that memory, a sixty-fourth of the whole, and 2 MB. A quiet process, which would take
 // many seconds to fill that room, gets as little as a third of it.
 func Pace() {
 	if os.Getenv("GOGC") == "" {
@@ -46,7 +46,7 @@ func Pace() {
 func pace(then time.Time, before int64) {
 	const often = 4 * time.Second
 	now, allocated, live := time.Now(), read("/gc/heap/allocs:bytes"), max(read(liveHeap), 4<<20)
-	room := float64(4*read("/gc/scan/heap:bytes") + live/32 + 6<<20)
+	room := float64(6*read("/gc/scan/heap:bytes") + live/64 + 2<<20)
 	if elapsed := now.Sub(then); elapsed > time.Second {
 		room = min(room, max(room/3, float64(allocated-before)*float64(often)/float64(elapsed)))
 	}

@@ -1,6 +1,11 @@
 package refine
 
-import "steradian.example/steradian/internal/model/learn/fuse"
+import (
+	"cmp"
+	"slices"
+
+	"steradian.example/steradian/internal/model/learn/fuse"
+)
 
 // merging brings the topics down to the number that is wanted.
 type merging struct {
@@ -13,16 +18,26 @@ type merging struct {
 // manyTopics is the number above which an estimate gives up some care for speed.
 const manyTopics = 256
 
+// mergeSteps is the most steps that are planned for one estimate's mergers.
+const mergeSteps = 4
+
 func (m *merging) many() bool { return m.wanted > manyTopics }
 
-// retireEmpty retires the topics that have faded or been emptied.
+// retireEmpty retires the topics that have faded or been emptied and the candidates that have won next
+// to nothing, while merging those away would take more steps than are planned.
 func (m *merging) retireEmpty() {
-	const minShare, minTokens = 0.01, 2 // the share is of the mean topic
-	fates := m.unchanged()
-	least := max(minTokens, minShare*m.tokens()/float64(min(len(fates), m.wanted)))
-	for k, t := range m.Topics {
-		if size := m.chain().Totals[k]; t.Pin == "" && size < least && (size <= 0 || !m.hidden(t)) {
-			fates[k] = retired
+	const minShare, starved, minTokens = 0.01, 0.1, 2 // the shares are of the mean topic
+	fates, total, excess := m.unchanged(), m.tokens(), len(m.Topics)-m.wanted
+	mean := total / float64(min(len(fates), m.wanted))
+	bySize := m.unchanged()
+	slices.SortStableFunc(bySize, func(a, b int) int { return cmp.Compare(m.chain().Totals[a], m.chain().Totals[b]) })
+	for _, k := range bySize {
+		t, size := m.Topics[k], m.chain().Totals[k]
+		if m.hidden(t) && size > 0 {
+			continue
+		}
+		if t.Pin == "" && (size < max(minTokens, minShare*mean) || t.ID == 0 && excess > mergeSteps && size < starved*mean) {
+			fates[k], excess = retired, excess-1
 		}
 	}
 	m.relabel(fates)
@@ -31,7 +46,7 @@ func (m *merging) retireEmpty() {
 // mergeDown merges topics until no more remain than are wanted, in a few steps with the given
 // sweeps shared out between them. If there are any, it also merges topics that the data do not tell apart.
 func (m *merging) mergeDown(sweeps int, between func(sweeps int)) {
-	steps := min((sweeps+2)/3, 4)
+	steps := min((sweeps+2)/3, mergeSteps)
 	for step := 0; step < steps || len(m.Topics) > m.wanted || steps > 0 && len(m.Topics) < m.wanted; step++ {
 		excess, left := max(0, len(m.Topics)-m.wanted), max(1, steps-step)
 		if !m.relabel(m.choose(m.mergers(excess > 0), (excess+left-1)/left)) {
