@@ -18,8 +18,8 @@ import (
 
 const (
 	heartbeat = time.Second
-	// linger is how long the server keeps the consumer of a reader that has gone quiet.
-	linger = 15 * time.Second
+	// Linger is how long the server keeps the consumer of a reader that has gone quiet.
+	Linger = 15 * time.Second
 	// mostAhead is the most messages to ask for at once.
 	mostAhead = 4096
 )
@@ -39,7 +39,7 @@ type Open func(ctx context.Context, last *Delivery) (jetstream.Consumer, error)
 
 // Ephemeral makes a configuration that of a consumer which costs the server nothing to lose.
 func Ephemeral(config jetstream.ConsumerConfig) jetstream.ConsumerConfig {
-	config.AckPolicy, config.MemoryStorage, config.Replicas, config.InactiveThreshold = jetstream.AckNonePolicy, true, 1, linger
+	config.AckPolicy, config.MemoryStorage, config.Replicas, config.InactiveThreshold = jetstream.AckNonePolicy, true, 1, Linger
 	return config
 }
 

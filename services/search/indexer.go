@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"steradian.example/steradian/client/follow"
 	"steradian.example/steradian/internal/output/search/searchstore"
 	"steradian.example/steradian/internal/stream/store"
 	"steradian.example/steradian/internal/stream/wire"
@@ -168,8 +169,7 @@ func count[K, V any](sequence iter.Seq2[K, V]) (n int) {
 // read fills the slicer with those of an epoch's messages that the log has, and says when the last came.
 func (x *indexer) read(ctx context.Context, a *wire.Assignments) (arrival time.Time, whole bool, err error) {
 	// The server keeps a consumer for some seconds after its last use, so the log is not left sooner than that.
-	const leastReading = 15 * time.Second
-	if e, found := x.tap.Take(a.After, a.Last); found && time.Since(x.opened) > leastReading {
+	if e, found := x.tap.Take(a.After, a.Last); found && time.Since(x.opened) > follow.Linger {
 		if x.entries != nil {
 			x.stopReading()
 		}

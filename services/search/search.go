@@ -93,10 +93,10 @@ func (s *service) lead(ctx context.Context) (err error) {
 		group.Go(func() error { return store.Guard(func() error { return task(running) }) })
 	}
 	start(func(ctx context.Context) error {
-		return follow(ctx, s.store, schemas.ChannelStories, &s.stories, s.index.SetStoredStory)
+		return observeAll(ctx, s.store, schemas.ChannelStories, &s.stories, s.index.SetStoredStory)
 	})
 	start(func(ctx context.Context) error {
-		return follow(ctx, s.store, schemas.ChannelEvents, &s.events, func(e schemas.Event, _ uint64) {
+		return observeAll(ctx, s.store, schemas.ChannelEvents, &s.events, func(e schemas.Event, _ uint64) {
 			s.index.Observe(e)
 			s.spikes.observe(e)
 		})
@@ -114,8 +114,8 @@ func (s *service) lead(ctx context.Context) (err error) {
 	return err
 }
 
-// follow reads a channel from its start, for ever, and notes each sequence once it has been visited.
-func follow[M any](ctx context.Context, s *store.Store, c schemas.Channel, visited *atomic.Uint64, visit func(M, uint64)) error {
+// observeAll reads a channel from its start, for ever, and notes each sequence once it has been visited.
+func observeAll[M any](ctx context.Context, s *store.Store, c schemas.Channel, visited *atomic.Uint64, visit func(M, uint64)) error {
 	for d, err := range bus.Follow(ctx, s.Conn, s.Outputs.Stream(c), bus.From(1, s.Pipeline.Subject(c))) {
 		if err != nil {
 			return fmt.Errorf("reading %s: %w", c, err)

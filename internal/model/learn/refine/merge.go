@@ -23,8 +23,8 @@ const mergeSteps = 4
 
 func (m *merging) many() bool { return m.wanted > manyTopics }
 
-// retireEmpty retires the topics that have faded or been emptied and the candidates that have won next
-// to nothing, while merging those away would take more steps than are planned.
+// retireEmpty retires the topics that have faded or been emptied. While there are more topics to
+// merge away than planned steps, it also retires the candidates that have won next to nothing.
 func (m *merging) retireEmpty() {
 	const minShare, starved, minTokens = 0.01, 0.1, 2 // the shares are of the mean topic
 	fates, total, excess := m.unchanged(), m.tokens(), len(m.Topics)-m.wanted
